@@ -1,0 +1,137 @@
+// Package autograd is the engine that works as PyTorch does: libtorch operations, and autograd.grad
+// for every derivative. It uses none of package expr's derivative rules, so it can check the fused engine.
+package autograd
+
+import (
+	"github.com/gopinn/gopinn/expr"
+	"github.com/gopinn/gopinn/internal/plan"
+	"github.com/gopinn/gopinn/loss"
+	"github.com/gopinn/gopinn/torch"
+)
+
+// chunkPoints is how many points are differentiated at once, where the loss is a sum over them.
+// That bounds the graph's memory, and on a CPU keeps more of it in cache.
+var chunkPoints = map[torch.Device]int{torch.CPU: 4096, torch.CUDA: 1 << 18}
+
+// Engine is a [plan.Engine].
+type Engine struct {
+	plan   *plan.Plan
+	chunks []chunk
+}
+
+// chunk is some of the points of one batch.
+type chunk struct {
+	batch     plan.Batch
+	firstTerm int
+	points    int
+	columns   map[expr.Expr]torch.Tensor
+	// by lists the variables that each expression is differentiated by. One backward pass gives them all.
+	by map[expr.Expr][]expr.Expr
+}
+
+// New copies the plan's points to tensors. Call it inside a [torch.Scope].
+func New(p *plan.Plan) *Engine {
+	e, options := &Engine{plan: p}, p.Model.Weights.Options()
+	firstTerm := 0
+	for _, b := range p.Batches {
+		by, varied := map[expr.Expr][]expr.Expr{}, map[expr.Expr]bool{}
+		for _, part := range expr.Sort(b.Residuals()...) {
+			if args := part.Args(); part.Op() == expr.OpD {
+				by[args[0]], varied[args[1]] = append(by[args[0]], args[1]), true
+			}
+		}
+		n, pieces := b.Points.Len(), 1
+		if p.Loss == loss.Mean {
+			pieces += (n - 1) / chunkPoints[options.Device]
+		}
+		for i := range pieces {
+			start, end := n*i/pieces, n*(i+1)/pieces
+			c := chunk{b, firstTerm, end - start, map[expr.Expr]torch.Tensor{}, by}
+			for v, values := range b.Points {
+				column := torch.FromSlice(options, values[start:end])
+				if varied[v] {
+					column = column.RequireGrad()
+				}
+				c.columns[v] = column.Keep()
+			}
+			e.chunks = append(e.chunks, c)
+		}
+		firstTerm += len(b.Terms)
+	}
+	return e
+}
+
+// each calls use with the residuals of each chunk, in a scope of their own.
+func (e *Engine) each(use func(c chunk, residuals []torch.Tensor)) error {
+	torch.SetThreads(e.plan.Threads)
+	for _, c := range e.chunks {
+		err := torch.Scope(func() {
+			value := newEvaluator(e.plan.Model, c).value
+			residuals := make([]torch.Tensor, len(c.batch.Terms))
+			for i, t := range c.batch.Terms {
+				residuals[i] = value(t.Residual).Expand(c.points)
+			}
+			use(c, residuals)
+		})
+		if err != nil {
+			return err
+		}
+	}
+	return nil
+}
+
+// Residuals implements [plan.Engine].
+func (e *Engine) Residuals() ([][]float64, error) {
+	all := make([][]float64, len(e.plan.Terms()))
+	err := e.each(func(c chunk, residuals []torch.Tensor) {
+		for i, r := range residuals {
+			all[c.firstTerm+i] = append(all[c.firstTerm+i], r.Values()...)
+		}
+	})
+	return all, err
+}
+
+// Gradient implements [plan.Engine].
+func (e *Engine) Gradient() ([]float64, torch.Tensor, error) {
+	model := e.plan.Model
+	wide := torch.Options{DType: torch.Float64, Device: model.Weights.Options().Device}
+	losses, gradient := torch.Zeros(wide, len(e.plan.Terms())), torch.Zeros(wide, model.Weights.Numel())
+	err := e.each(func(c chunk, residuals []torch.Tensor) {
+		share, total := float64(c.points)/float64(c.batch.Points.Len()), torch.Zeros(wide)
+		for i, r := range residuals {
+			part, sum := e.plan.Loss.Reduce(r).Scale(share), losses.Select(0, c.firstTerm+i)
+			sum.Copy(sum.Add(part))
+			total = total.Add(part.Scale(c.batch.Terms[i].Weight))
+		}
+		gradient.Copy(gradient.Add(plan.Flatten(torch.Grad(total, model.Parameters, false))))
+	})
+	return losses.Values(), gradient.To(model.Weights.Options()), err
+}
+
+// Train implements [plan.Engine].
+func (e *Engine) Train(n int) (losses []float64, err error) {
+	for range n {
+		failure := torch.Scope(func() {
+			var gradient torch.Tensor
+			if losses, gradient, err = e.Gradient(); err == nil && plan.Finite(losses...) {
+				e.plan.Optimizer.Step(gradient)
+			}
+		})
+		if failure != nil {
+			return nil, failure
+		}
+		if err != nil || !plan.Finite(losses...) {
+			break
+		}
+	}
+	return losses, err
+}
+
+// Close implements [plan.Engine].
+func (e *Engine) Close() {
+	for _, c := range e.chunks {
+		for _, column := range c.columns {
+			column.Free()
+		}
+	}
+}
