@@ -1,0 +1,125 @@
+package cpu
+
+import (
+	_ "embed"
+	"fmt"
+	"os"
+	"strconv"
+	"strings"
+
+	"github.com/gopinn/gopinn/internal/kernel"
+	"github.com/gopinn/gopinn/torch"
+)
+
+func tune(name string, d int) int {
+	if n, err := strconv.Atoi(os.Getenv("TUNE_" + name)); err == nil {
+		return n
+	}
+	return d
+}
+
+var (
+	//go:embed prelude.h
+	prelude string
+	//go:embed threads.h
+	threads string
+)
+
+// generator writes the C of one kernel.
+type generator struct {
+	kernel *kernel.Kernel
+	target Target
+	source *kernel.Source
+	lanes  int // numbers in a vector
+	quads  int // pieces of 16 bytes in a vector
+	tiles  []*tile
+
+	// A worker adds up its gradient in sums: a vector for each loose weight, and then a quad for each
+	// weight of a matrix.
+	matrixSums map[kernel.Matrix]int
+	sums, work int // vectors
+}
+
+func newGenerator(k *kernel.Kernel, target Target) *generator {
+	g := &generator{
+		kernel: k, target: target, lanes: target.VectorBytes / k.DType.Size(), quads: target.VectorBytes / 16,
+		matrixSums: map[kernel.Matrix]int{}, sums: k.Loose(k.Weights),
+	}
+	for _, m := range k.Matrices {
+		g.matrixSums[m] = g.sums
+		g.sums += m.Rows * g.groups(m.Columns)
+	}
+	for _, b := range k.Batches {
+		t := g.newTile(b)
+		g.tiles, g.work = append(g.tiles, t), max(g.work, t.size)
+	}
+	return g
+}
+
+// page keeps the barrier's count and each worker's memory apart, even for the prefetcher.
+const page = 4096
+
+// workerBytes is the distance from one worker's part of scratch to the next.
+func (g *generator) workerBytes() int {
+	const tallyBytes = 24
+	size := (g.work+g.sums)*g.target.VectorBytes + 8*g.kernel.Weights + tallyBytes*g.kernel.Terms
+	return (size/page + 1) * page
+}
+
+func (g *generator) begin() {
+	double := map[torch.DType]int{torch.Float64: 1}[g.kernel.DType]
+	head := fmt.Sprintf("#include <math.h>\n#include <sched.h>\n#define VECTOR_BYTES %d\n#define DOUBLE %d", g.target.VectorBytes, double)
+	g.source = g.kernel.NewSource(head, "static inline __attribute__((always_inline))")
+	g.source.Printf("%s\n%s", prelude, threads)
+	g.source.Printf(`typedef struct { V work[%d], sums[%d]; double gradient[%d]; tally tallies[%d]; } worker;
+		FN worker *worker_at(const job *j, long i) { return (worker *)(j->scratch + %d + i * %dL); }`,
+		g.work, g.sums, g.kernel.Weights, g.kernel.Terms, page, g.workerBytes())
+}
+
+func (g *generator) function(stem, parameters, body string) string {
+	return g.source.Function("static __attribute__((noinline))", stem, parameters, body)
+}
+
+// entry emits the function that each worker calls, and returns the whole source.
+func (g *generator) entry(body string) string {
+	g.source.Printf(`void run(const job *j, long id) {
+		worker *me = worker_at(j, id);
+		const unsigned long mode = get_mode();
+		set_mode(mode | FLUSH_DENORMALS);
+		%sset_mode(mode);
+		}`, body)
+	return g.source.String()
+}
+
+// sweep returns a loop over this worker's tiles of each batch. In it the tile's residuals are in r,
+// and the first count of each term's are real points. The batches deal out their tiles from
+// different workers on, so that the odd ones do not all fall to the same.
+func (g *generator) sweep(save bool, body func(t *tile, points int) string) string {
+	var b strings.Builder
+	for i, t := range g.tiles {
+		points := t.vectors * g.lanes
+		fmt.Fprintf(&b, `{
+			const long long *batch = j->batches + %d;
+			const long tiles = (batch[0] + %[2]d - 1) / %[2]d, turn = (id + %d) %% j->workers;
+			for (long tile = tiles * turn / j->workers; tile < tiles * (turn + 1) / j->workers; tile++) {
+			const V *columns = (V *)(j->columns + batch[1]) + tile * %d;
+			const real *r = (real *)(me->work + %d);
+			const long left = batch[0] - tile * %[2]d, count = left < %[2]d ? left : %[2]d;
+			%[6]s(j->weights, columns, me->work, me->sums);
+			%s}
+			}
+			`, 3*i, points, i, len(t.Columns)*t.vectors, t.residuals, g.forward(t, save), body(t, points))
+	}
+	return b.String()
+}
+
+// residuals returns the source of a kernel that writes out every residual.
+func (g *generator) residuals() string {
+	g.begin()
+	return g.entry(g.sweep(false, func(t *tile, points int) string {
+		return fmt.Sprintf(`for (long term = 0; term < %d; term++) for (long i = 0; i < count; i++) {
+			j->residuals[batch[2] + term * batch[0] + tile * %[2]d + i] = r[term * %[2]d + i];
+			}
+			`, t.Terms, points)
+	}))
+}

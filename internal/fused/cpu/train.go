@@ -1,0 +1,117 @@
+package cpu
+
+import (
+	"fmt"
+	"strings"
+)
+
+// flushTiles is how many tiles add to the sums before those move to float64. Without that, the
+// rounding error of a float32 gradient would grow with the number of points.
+const flushTiles = 256
+
+// train returns the source of a kernel that takes whole steps. In each, every worker sweeps its own
+// tiles, and then adds up and applies its own slice of the gradient, always in the same order.
+func (g *generator) train() string {
+	g.begin()
+	k := g.kernel
+	g.source.Printf(`// Two passes over the tile, the first from its first square, so that equal squares stay exact.
+		static void count_in(tally *all, const real *r, long count) {
+		const double first = square(r[0]);
+		double sum = 0, deviations = 0;
+		_Pragma("omp simd reduction(+:sum)") for (long i = 0; i < count; i++) sum += square(r[i]) - first;
+		const double mean = first + sum / count;
+		_Pragma("omp simd reduction(+:deviations)") for (long i = 0; i < %s; i++) deviations += square(square(r[i]) - mean);
+		*all = merged(*all, (tally){count, mean, deviations});
+		}`, map[bool]string{true: "count", false: "0"}[k.TwoPass])
+	g.source.Printf(`static int gather_losses(const job *j, long id, double *means, double (*losses)[3]) {
+		int finite = 1;
+		for (int term = 0; term < %d; term++) {
+		tally all = {};
+		for (long i = 0; i < j->workers; i++) all = merged(all, worker_at(j, i)->tallies[term]);
+		term_loss(all, j->term_weights[term], losses[term]);
+		means[term] = all.mean, finite &= isfinite(losses[term][0]) != 0;
+		if (id == 0) j->losses[term] = losses[term][0];
+		}
+		return finite;
+		}`, k.Terms)
+	flush := g.flush()
+
+	tally := func(t *tile, points int) string {
+		return fmt.Sprintf("for (int term = 0; term < %d; term++) count_in(me->tallies + %d + term, r + term * %d, count);\n", t.Terms, t.FirstTerm, points)
+	}
+	pullBack := func(t *tile, points int) string {
+		return fmt.Sprintf(`for (int term = 0; term < %d; term++) {
+			real *seeds = (real *)(me->work + %d) + term * %[3]d;
+			_Pragma("omp simd") for (int i = 0; i < %[3]d; i++) seeds[i] = seed(r[term * %[3]d + i], means[%[4]d + term], losses[%[4]d + term]);
+			for (long i = count; i < %[3]d; i++) seeds[i] = 0;
+			}
+			%[5]s(j->weights, columns, me->work, me->sums);
+			if (++swept %% %d == 0) %s(me);
+			`, t.Terms, t.seeds, points, t.FirstTerm, g.backward(t), flushTiles, flush)
+	}
+	const gather = "barrier(j);\nif (!gather_losses(j, id, means, losses) && j->steps) break;\n"
+	finish := flush + "(me);\n"
+	var start, sweeps string
+	if k.TwoPass {
+		sweeps = g.sweep(false, tally) + gather + g.sweep(true, pullBack) + finish + "barrier(j);\n"
+	} else {
+		// The mean's seeds depend on the number of points alone.
+		for i, t := range g.tiles {
+			start += fmt.Sprintf("for (int term = %d; term < %d; term++) term_loss((tally){j->batches[%d]}, j->term_weights[term], losses[term]);\n",
+				t.FirstTerm, t.FirstTerm+t.Terms, 3*i)
+		}
+		sweeps = g.sweep(true, func(t *tile, points int) string { return tally(t, points) + pullBack(t, points) }) + finish + gather
+	}
+	return g.entry(fmt.Sprintf(`double means[%[1]d] = {}, losses[%[1]d][3];
+		const long blocks = (%[2]d + 15) / 16, first = blocks * id / j->workers * 16;
+		const long last = id + 1 < j->workers ? blocks * (id + 1) / j->workers * 16 : %[2]d;
+		long step = 0;
+		%[3]sdo {
+		long swept = 0;
+		__builtin_memset(me->gradient, 0, sizeof me->gradient);
+		__builtin_memset(me->tallies, 0, sizeof me->tallies);
+		%sreal *restrict gradient = j->gradient;
+		for (long block = first; block < last; block += 256) {
+		const long n = last - block < 256 ? last - block : 256;
+		double sum[256] = {};
+		for (long w = 0; w < j->workers; w++) {
+		const double *part = worker_at(j, w)->gradient + block;
+		_Pragma("omp simd") for (long i = 0; i < n; i++) sum[i] += part[i];
+		}
+		_Pragma("omp simd") for (long i = 0; i < n; i++) gradient[block + i] = sum[i];
+		}
+		if (!j->steps) break;
+		real *weights = j->weights, *moments = j->moments;
+		const double *scheduled = j->schedule + step * %d;
+		_Pragma("omp simd") for (int i = first; i < last; i++) update(weights, moments, scheduled, i, gradient[i]);
+		barrier(j);
+		} while (++step < j->steps);
+		if (id == 0) *j->taken = step;
+		`, k.Terms, k.Weights, start, sweeps, k.Scheduled))
+}
+
+// flush emits the function that adds up the lanes of a worker's sums into its gradient, and clears them.
+func (g *generator) flush() string {
+	g.source.Printf(`FN void add_lanes(double *restrict to, const real *restrict from, long n, const int lanes) {
+		_Pragma("omp simd") for (long i = 0; i < n; i++) {
+		real sum = from[i * lanes];
+		UNROLLED for (int lane = 1; lane < lanes; lane++) sum += from[i * lanes + lane];
+		to[i] += sum;
+		}
+		}
+		static __attribute__((noinline)) void add_vectors(double *to, const V *from, long n) { add_lanes(to, (real *)from, n, LANES); }
+		static __attribute__((noinline)) void add_quads(double *to, const V *from, long n) { add_lanes(to, (real *)from, n, 16 / sizeof(real)); }`)
+	var b strings.Builder
+	next := 0
+	looseUntil := func(end int) {
+		fmt.Fprintf(&b, "add_vectors(me->gradient + %d, me->sums + %d, %d);\n", next, g.kernel.Loose(next), end-next)
+	}
+	for _, m := range g.kernel.Matrices {
+		looseUntil(m.Offset)
+		fmt.Fprintf(&b, "for (long i = 0; i < %d; i++) add_quads(me->gradient + %d + i * %[3]d, me->sums + %d + i * %d, %[3]d);\n",
+			m.Rows, m.Offset, m.Columns, g.matrixSums[m], g.groups(m.Columns))
+		next = m.Offset + m.Rows*m.Columns
+	}
+	looseUntil(g.kernel.Weights)
+	return g.function("flush", "worker *me", b.String()+"__builtin_memset(me->sums, 0, sizeof me->sums);\n")
+}
