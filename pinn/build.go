@@ -1,0 +1,137 @@
+package pinn
+
+import (
+	"errors"
+	"fmt"
+	"maps"
+	"slices"
+
+	"github.com/gopinn/gopinn/expr"
+	"github.com/gopinn/gopinn/internal/autograd"
+	"github.com/gopinn/gopinn/internal/fused"
+	"github.com/gopinn/gopinn/internal/fused/cc"
+	"github.com/gopinn/gopinn/internal/kernel"
+	"github.com/gopinn/gopinn/internal/plan"
+	"github.com/gopinn/gopinn/models"
+	"github.com/gopinn/gopinn/optim"
+	"github.com/gopinn/gopinn/torch"
+)
+
+// scoped is [torch.Scope] for a body that may itself fail.
+func scoped(body func() error) (err error) {
+	if failure := torch.Scope(func() { err = body() }); failure != nil {
+		return failure
+	}
+	return err
+}
+
+// plan draws the starting weights and the points. Call it inside a scope.
+func (p *Problem) plan(s Settings) (*plan.Plan, error) {
+	if err := errors.Join(p.check(), s.Check()); err != nil {
+		return nil, err
+	}
+	batches, err := p.batches(s.Grid)
+	if err != nil {
+		return nil, err
+	}
+	model, err := p.model(s)
+	if err != nil {
+		return nil, err
+	}
+	made := &plan.Plan{
+		Model: model, Batches: batches, Loss: s.Loss, Threads: s.Threads,
+		Optimizer: optim.New(s.Optimizer, s.Rate, model.Weights),
+	}
+	return made, made.Check()
+}
+
+func (p *Problem) check() error {
+	faults := slices.Clone(p.faults)
+	if len(p.variables) == 0 || len(p.networks) == 0 || len(p.terms) == 0 {
+		faults = append(faults, errors.New("a problem needs a variable, a field and a term"))
+	}
+	foreign := func(e expr.Expr) bool {
+		return e.IsSymbol() && !slices.ContainsFunc(p.variables, func(v variable) bool { return v.symbol == e })
+	}
+	for _, n := range p.networks {
+		for _, input := range n.inputs {
+			if input.Contains(foreign) {
+				faults = append(faults, fmt.Errorf("the input %v of %v must be a formula of the variables alone", input, n.fields))
+			}
+		}
+	}
+	for _, t := range p.terms {
+		if t.weight < 0 || !plan.Finite(t.weight) {
+			faults = append(faults, fmt.Errorf("%s: a weight is finite and not negative, not %v", t.name, t.weight))
+		}
+		if t.given && len(t.regions) > 0 {
+			faults = append(faults, fmt.Errorf("%s: give either Where or On, not both", t.name))
+		}
+	}
+	return errors.Join(faults...)
+}
+
+// batches gives each term its points, and puts together those that have the same.
+func (p *Problem) batches(grid []int) ([]plan.Batch, error) {
+	var axes []Points
+	if slices.ContainsFunc(p.terms, func(t *Term) bool { return !t.given }) {
+		var err error
+		if axes, err = p.axes(grid); err != nil {
+			return nil, err
+		}
+	}
+	var batches []plan.Batch
+	var faults []error
+	for _, t := range p.terms {
+		points := t.points
+		if !t.given {
+			var err error
+			if points, err = p.within(t.regions, axes); err != nil {
+				faults = append(faults, fmt.Errorf("%s: %w", t.name, err))
+			}
+		}
+		i := slices.IndexFunc(batches, func(b plan.Batch) bool { return maps.EqualFunc(b.Points, points, slices.Equal) })
+		if i < 0 {
+			i, batches = len(batches), append(batches, plan.Batch{Points: plan.Points(points)})
+		}
+		batches[i].Terms = append(batches[i].Terms, plan.Term{Name: t.name, Residual: t.residual, Weight: t.weight})
+	}
+	return batches, errors.Join(faults...)
+}
+
+func (p *Problem) model(s Settings) (*plan.Model, error) {
+	options, random := torch.Options{DType: s.DType}, torch.NewGenerator(s.Seed)
+	var networks []plan.Network
+	for _, n := range p.networks {
+		inputs := n.inputs
+		if len(inputs) == 0 {
+			for _, v := range p.variables {
+				inputs = append(inputs, v.symbol)
+			}
+		}
+		module, err := s.Network(models.Config{
+			Inputs: len(inputs), Outputs: len(n.fields), Hidden: s.Hidden, Activation: s.Activation, Options: options, Random: random,
+		})
+		if err != nil {
+			return nil, fmt.Errorf("the network for %v: %w", n.fields, err)
+		}
+		networks = append(networks, plan.Network{Module: module, Inputs: inputs, Fields: n.fields})
+	}
+	var unknowns []plan.Unknown
+	for _, u := range p.unknowns {
+		unknowns = append(unknowns, plan.Unknown{Symbol: u.symbol, Value: torch.Scalar(options, u.start).RequireGrad().Keep()})
+	}
+	return plan.NewModel(networks, unknowns, options), nil
+}
+
+// open returns the engine for a plan, and records in s which it is. Call it inside a scope.
+func (s *Solution) open(p *plan.Plan) (plan.Engine, error) {
+	if s.Engine == Fused {
+		engine, err := fused.New(p)
+		if !errors.Is(err, kernel.ErrOpaque) && !errors.Is(err, cc.ErrNoCompiler) {
+			return engine, err
+		}
+		s.Engine, s.Notes = Autograd, append(s.Notes, fmt.Sprintf("the slower autograd engine ran, because %v", err))
+	}
+	return autograd.New(p), nil
+}
