@@ -1,0 +1,54 @@
+package report
+
+import (
+	"fmt"
+	"io"
+	"os"
+	"strings"
+
+	"github.com/schollz/progressbar/v3"
+	"golang.org/x/term"
+
+	"github.com/gopinn/gopinn/pinn"
+)
+
+// Bar shows the progress of one run. On a terminal it redraws a line. In a log it adds a line at
+// the start and after each twentieth of the steps.
+type Bar struct {
+	to       *os.File
+	name     string
+	terminal bool
+	bar      *progressbar.ProgressBar
+	logged   int // twentieths
+}
+
+// NewBar returns a bar that draws nothing until its first update.
+func NewBar(to *os.File, name string) *Bar {
+	return &Bar{to: to, name: name, terminal: term.IsTerminal(int(to.Fd())), logged: -1}
+}
+
+// Update serves as [pinn.Settings.Progress]. A failure to draw is no reason to stop training.
+func (b *Bar) Update(p pinn.Progress) {
+	if b.bar == nil {
+		writer := io.Discard
+		if b.terminal {
+			writer = b.to
+		}
+		b.bar = progressbar.NewOptions(p.Steps,
+			progressbar.OptionSetWriter(writer), progressbar.OptionSetWidth(16), progressbar.OptionShowCount(),
+			progressbar.OptionSetPredictTime(true), progressbar.OptionShowElapsedTimeOnFinish())
+	}
+	b.bar.Describe(fmt.Sprintf("%s loss %.2e", b.name, p.Loss))
+	_ = b.bar.Set(p.Step)
+	if twentieths := int(20 * float64(p.Step) / float64(p.Steps)); !b.terminal && twentieths > b.logged {
+		b.logged = twentieths
+		_, _ = fmt.Fprintln(b.to, strings.TrimSpace(b.bar.String()))
+	}
+}
+
+// Close leaves the bar as it stands, and moves to the next line.
+func (b *Bar) Close() {
+	if b.terminal && b.bar != nil {
+		_, _ = fmt.Fprintln(b.to)
+	}
+}
