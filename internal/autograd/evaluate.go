@@ -15,13 +15,14 @@ type evaluator struct {
 	chunk   chunk
 	options torch.Options
 	known   map[expr.Expr]torch.Tensor
-	leaf    func(expr.Expr) torch.Tensor // gives variables and fields
+
+	// Inside a branch: the evaluator around it, and 1 at the points where it is taken.
+	outer *evaluator
+	taken torch.Tensor
 }
 
 func newEvaluator(m *plan.Model, c chunk) *evaluator {
-	ev := &evaluator{model: m, chunk: c, options: m.Weights.Options(), known: map[expr.Expr]torch.Tensor{}}
-	ev.leaf = ev.fromModel
-	return ev
+	return &evaluator{model: m, chunk: c, options: m.Weights.Options(), known: map[expr.Expr]torch.Tensor{}}
 }
 
 func (ev *evaluator) value(e expr.Expr) torch.Tensor {
@@ -40,7 +41,10 @@ func (ev *evaluator) compute(e expr.Expr) torch.Tensor {
 		x, _ := e.Number()
 		return torch.Scalar(ev.options, x)
 	case expr.OpVar, expr.OpField:
-		return ev.leaf(e)
+		if ev.outer != nil {
+			return ev.gate(ev.outer.value(e))
+		}
+		return ev.fromModel(e)
 	case expr.OpD:
 		ev.differentiate(args[0])
 		return ev.known[e]
@@ -68,20 +72,23 @@ func (ev *evaluator) differentiate(e expr.Expr) {
 		columns = append(columns, ev.chunk.columns[v])
 	}
 	for i, slope := range torch.Grad(ev.value(e).Sum(), columns, true) {
-		ev.known[e.D(ev.chunk.by[e][i])] = slope
+		ev.known[e.D(ev.chunk.by[e][i])] = ev.gate(slope)
 	}
 }
 
-// branch returns an evaluator through which no gradient flows where taken is 0. torch.where alone
-// would pass on 0 times the branch's slope, and that may be NaN.
 func (ev *evaluator) branch(taken torch.Tensor) *evaluator {
-	inner := *ev
-	inner.known = map[expr.Expr]torch.Tensor{}
-	inner.leaf = func(e expr.Expr) torch.Tensor {
-		t := ev.value(e)
-		return taken.IfPositive(t, t.Detach())
+	inner := newEvaluator(ev.model, ev.chunk)
+	inner.outer, inner.taken = ev, taken
+	return inner
+}
+
+// gate lets no gradient out of a branch at the points where it is not taken. torch.where alone
+// would pass on 0 times the branch's slope, and that may be NaN.
+func (ev *evaluator) gate(t torch.Tensor) torch.Tensor {
+	if ev.outer == nil {
+		return t
 	}
-	return &inner
+	return ev.taken.IfPositive(t, t.Detach())
 }
 
 func (ev *evaluator) fromModel(e expr.Expr) torch.Tensor {
