@@ -17,11 +17,10 @@ import (
 	"github.com/gopinn/gopinn/torch"
 )
 
-// scoped is [torch.Scope] for a body that may itself fail.
+// scoped is [torch.Try] on one thread. The autograd engine asks for more; beside the fused engine,
+// libtorch's idle threads would spin on its cores.
 func scoped(body func() error) (err error) {
-	if failure := torch.Scope(func() { err = body() }); failure != nil {
-		return failure
-	}
+	torch.WithThreads(1, func() { err = torch.Try(body) })
 	return err
 }
 

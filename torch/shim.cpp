@@ -9,6 +9,7 @@
 #include <ATen/ops/where.h>
 #include <ATen/ops/zeros.h>
 #include <ATen/ops/zeros_like.h>
+#include <dlfcn.h>
 #include <malloc.h>
 #include <torch/csrc/api/include/torch/version.h>
 #include <torch/csrc/autograd/autograd.h>
@@ -159,10 +160,13 @@ void gp_init() {
 
 const char *gp_version() { return TORCH_VERSION; }
 
-char *gp_set_threads(int n) {
-  return guarded([&] {
-    if (at::get_num_threads() != n) at::set_num_threads(n);
-  });
+// at::set_num_threads would change every thread's default, and rebuilds a thread pool each time.
+// OpenMP's own setting belongs to the calling thread, and MKL follows it.
+int gp_set_threads(int n) {
+  static const auto set = reinterpret_cast<void (*)(int)>(dlsym(RTLD_DEFAULT, "omp_set_num_threads"));
+  int was = at::get_num_threads();
+  if (set) set(n);
+  return was;
 }
 
 int gp_set_grad_mode(int enabled) {

@@ -27,7 +27,7 @@ typedef struct { void *data; int dtype, cuda, contiguous, n; int64_t dims[GP_MAX
 
 void gp_init(void);
 const char *gp_version(void);
-char *gp_set_threads(int n);
+int gp_set_threads(int n);
 int gp_set_grad_mode(int enabled);
 
 void gp_open_scope(void);

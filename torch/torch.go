@@ -9,7 +9,7 @@ package torch
 /*
 #cgo CXXFLAGS: -std=c++20 -g0 -I${SRCDIR}/../third_party/libtorch/include
 #cgo LDFLAGS: -L${SRCDIR}/../third_party/libtorch/lib -Wl,-rpath,${SRCDIR}/../third_party/libtorch/lib
-#cgo LDFLAGS: -Wl,--disable-new-dtags -Wl,--allow-shlib-undefined -Wl,--no-as-needed -ltorch -ltorch_cpu -lc10
+#cgo LDFLAGS: -Wl,--disable-new-dtags -Wl,--allow-shlib-undefined -Wl,--no-as-needed -ltorch -ltorch_cpu -lc10 -ldl
 #include <stdlib.h>
 #include "shim.h"
 */
@@ -61,6 +61,14 @@ func Scope(body func()) (err error) {
 	return nil
 }
 
+// Try is [Scope] for a body that may also fail by itself.
+func Try(body func() error) (err error) {
+	if failure := Scope(func() { err = body() }); failure != nil {
+		return failure
+	}
+	return err
+}
+
 // NoGrad runs body without recording operations for [Grad].
 func NoGrad(body func()) {
 	runtime.LockOSThread()
@@ -70,8 +78,14 @@ func NoGrad(body func()) {
 	body()
 }
 
-// SetThreads sets how many threads an operation may use. Call it inside the [Scope] that it is for.
-func SetThreads(n int) { check(C.gp_set_threads(C.int(n))) }
+// WithThreads runs body with at most n threads for each of this goroutine's operations.
+func WithThreads(n int, body func()) {
+	runtime.LockOSThread()
+	defer runtime.UnlockOSThread()
+	was := C.gp_set_threads(C.int(max(n, 1)))
+	defer C.gp_set_threads(was)
+	body()
+}
 
 // Live returns the number of tensors that have not been freed, for finding leaks.
 func Live() int { return int(C.gp_live()) }

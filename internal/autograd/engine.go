@@ -11,7 +11,7 @@ import (
 
 // chunkPoints is how many points are differentiated at once, where the loss is a sum over them.
 // That bounds the graph's memory, and on a CPU keeps more of it in cache.
-var chunkPoints = map[torch.Device]int{torch.CPU: 4096, torch.CUDA: 1 << 18}
+var chunkPoints = map[torch.Device]int{torch.CPU: 1 << 15, torch.CUDA: 1 << 18}
 
 // Engine is a [plan.Engine].
 type Engine struct {
@@ -61,11 +61,14 @@ func New(p *plan.Plan) *Engine {
 	return e
 }
 
+func (e *Engine) scope(body func()) error {
+	return torch.Scope(func() { torch.WithThreads(e.plan.Threads, body) })
+}
+
 // each calls use with the residuals of each chunk, in a scope of their own.
 func (e *Engine) each(use func(c chunk, residuals []torch.Tensor)) error {
-	torch.SetThreads(e.plan.Threads)
 	for _, c := range e.chunks {
-		err := torch.Scope(func() {
+		err := e.scope(func() {
 			value := newEvaluator(e.plan.Model, c).value
 			residuals := make([]torch.Tensor, len(c.batch.Terms))
 			for i, t := range c.batch.Terms {
@@ -110,19 +113,14 @@ func (e *Engine) Gradient() ([]float64, torch.Tensor, error) {
 
 // Train implements [plan.Engine].
 func (e *Engine) Train(n int) (losses []float64, err error) {
-	for range n {
-		failure := torch.Scope(func() {
+	for ; n > 0 && err == nil && plan.Finite(losses...); n-- {
+		err = torch.Try(func() (err error) {
 			var gradient torch.Tensor
 			if losses, gradient, err = e.Gradient(); err == nil && plan.Finite(losses...) {
 				e.plan.Optimizer.Step(gradient)
 			}
+			return err
 		})
-		if failure != nil {
-			return nil, failure
-		}
-		if err != nil || !plan.Finite(losses...) {
-			break
-		}
 	}
 	return losses, err
 }

@@ -3,20 +3,11 @@ package cpu
 import (
 	_ "embed"
 	"fmt"
-	"os"
-	"strconv"
 	"strings"
 
 	"github.com/gopinn/gopinn/internal/kernel"
 	"github.com/gopinn/gopinn/torch"
 )
-
-func tune(name string, d int) int {
-	if n, err := strconv.Atoi(os.Getenv("TUNE_" + name)); err == nil {
-		return n
-	}
-	return d
-}
 
 var (
 	//go:embed prelude.h

@@ -61,9 +61,10 @@ func (g *generator) stage(t *tile, p kernel.Program, params []kernel.Place, neur
 		}
 	}
 
-	copies := min(t.vectors, tune("COPIES", 2))
-	if p.Operations() > tune("OPS", 150) {
-		copies = 1
+	// Long programs have enough work of their own to overlap, and copies of them are slow to compile.
+	copies := min(t.vectors, g.target.Registers/8)
+	for copies > 1 && copies*p.Operations() > 400 {
+		copies /= 2
 	}
 	program := p.Print(vectors, copies, kernel.Places{Read: read, Write: write})
 	body := fmt.Sprintf(`const long j = 0;

@@ -29,14 +29,15 @@ func (t *tile) stride(values int) int { return values*t.vectors | 1 }
 // newTile picks the largest tile that stays in the cache and wastes little on padding. Larger
 // tiles spread the cost of loading the gradient's sums over more points.
 func (g *generator) newTile(b kernel.Batch) *tile {
+	const depth = 48 // multiply-adds for each load of a sum; more gains nothing
 	channels := 1
 	for _, pass := range b.Passes {
 		channels = max(channels, pass.Channels)
 	}
 	t := g.layOut(b, 1)
-	for t.vectors*channels*g.quads < tune("DEPTH", 48) && 8*t.vectors*g.lanes <= b.Points {
+	for t.vectors*channels*g.quads < depth && 8*t.vectors*g.lanes <= b.Points {
 		larger := g.layOut(b, 2*t.vectors)
-		if larger.size*g.target.VectorBytes > g.target.Cache*tune("CACHE", 75)/100 {
+		if larger.size*g.target.VectorBytes > g.target.Cache*3/4 {
 			break
 		}
 		t = larger
