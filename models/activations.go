@@ -1,6 +1,10 @@
 package models
 
-import "github.com/gopinn/gopinn/expr"
+import (
+	"math"
+
+	"github.com/gopinn/gopinn/expr"
+)
 
 // The activations of the REAct paper.
 var (
@@ -57,15 +61,16 @@ func abu[T expr.Value[T]](z T, shape []T) T {
 	return blend
 }
 
-// react divides the top and the bottom of the fraction by exp(w) wherever w = c z + d is positive.
-// The bottom then lies between 1 and 2, and the top is within a factor of 2 of the result, so
-// neither they nor their derivatives overflow while the result is in range.
+// react divides the top and the bottom of the fraction by exp(max(w, 0)), where w = c z + d. The
+// bottom then lies between 1 and 2, and half the top is no larger than the result. So nothing
+// overflows while the result and its derivatives are in range.
 func react[T expr.Value[T]](z T, shape []T) T {
 	a, b, c, d := shape[0], shape[1], shape[2], shape[3]
 	w := z.Mul(c).Add(d)
 	positive := w.Step()
-	rest := positive.Neg().Shift(1)
-	decay := w.Mul(rest.Sub(positive)).Exp()
-	growth := z.Mul(a.Sub(positive.Mul(c))).Add(b.Sub(positive.Mul(d))).Exp()
-	return positive.Mul(decay).Add(rest).Sub(growth).Div(decay.Shift(1))
+	decay := w.Mul(positive.Scale(-2).Shift(1)).Exp()
+	half := positive.Scale(0.5)
+	halfOne := half.Mul(decay).Add(half.Neg().Shift(0.5))
+	halfGrowth := z.Mul(a.Sub(positive.Mul(c))).Add(b.Shift(-math.Ln2).Sub(positive.Mul(d))).Exp()
+	return halfOne.Sub(halfGrowth).Div(decay.Shift(1)).Scale(2)
 }

@@ -115,21 +115,21 @@ var (
 	Reals   = Dialect{"real", "(real)(%s)", ""}
 )
 
-// Places says where slots live. The copy argument tells the copies of a program apart.
+// Places says where slots live. The instance argument tells the copies of a program apart.
 type Places struct {
-	Read  func(s Slot, copy int) string               // returns an expression
-	Write func(s Slot, copy int, value string) string // returns a statement
+	Read  func(s Slot, instance int) string               // returns an expression
+	Write func(s Slot, instance int, value string) string // returns a statement
 }
 
 // Print returns the statements of some copies of p, interleaved so that their latencies overlap.
 func (p Program) Print(d Dialect, copies int, places Places) string {
 	var b strings.Builder
 	numbers := map[expr.Expr]int{}
-	name := func(e expr.Expr, copy int) string {
+	name := func(e expr.Expr, instance int) string {
 		if x, ok := e.Number(); ok {
 			return fmt.Sprintf(d.Number, literal(x))
 		}
-		return fmt.Sprintf("t%d_%d", numbers[e], copy)
+		return fmt.Sprintf("t%d_%d", numbers[e], instance)
 	}
 	for _, e := range expr.Sort(p.values()...) {
 		if e.Op() == expr.OpConst {

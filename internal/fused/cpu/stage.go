@@ -25,39 +25,39 @@ func (g *generator) stage(t *tile, p kernel.Program, params []kernel.Place, neur
 			parameters, arguments = append(parameters, declaration), append(arguments, argument)
 		}
 	}
-	element := func(s kernel.Slot, copy int) string {
+	element := func(s kernel.Slot, instance int) string {
 		if s.Kind == kernel.PreAdjoint {
 			s.Kind = kernel.PostAdjoint // in place
 		}
 		pass("V *restrict "+string(s.Kind), arrays[s.Kind].address)
-		return fmt.Sprintf("%s[j * %d + v + %d]", s.Kind, arrays[s.Kind].stride, s.Index*t.vectors+copy)
+		return fmt.Sprintf("%s[j * %d + v + %d]", s.Kind, arrays[s.Kind].stride, s.Index*t.vectors+instance)
 	}
 
 	// What all neurons share is loaded and stored outside their loop: index 0. The rest is index 1.
 	var before, after [2]string
-	read := func(s kernel.Slot, copy int) string {
+	read := func(s kernel.Slot, instance int) string {
 		if s.Kind != kernel.Param {
-			return element(s, copy)
+			return element(s, instance)
 		}
-		if place := params[s.Index]; copy == 0 {
+		if place := params[s.Index]; instance == 0 {
 			pass(fmt.Sprint("const real *restrict w", s.Index), fmt.Sprint("weights + ", place.Offset))
 			before[min(place.Stride, 1)] += fmt.Sprintf("const V param%d = splat(w%[1]d[j * %d]);\n", s.Index, place.Stride)
 		}
 		return fmt.Sprint("param", s.Index)
 	}
-	write := func(s kernel.Slot, copy int, value string) string {
+	write := func(s kernel.Slot, instance int, value string) string {
 		switch s.Kind {
 		case kernel.Out:
-			return element(s, copy) + " += " + value + ";"
+			return element(s, instance) + " += " + value + ";"
 		case kernel.ParamAdjoint:
-			if place := params[s.Index]; copy == 0 {
+			if place := params[s.Index]; instance == 0 {
 				pass(fmt.Sprint("V *restrict sum", s.Index), fmt.Sprint("sums + ", g.kernel.Loose(place.Offset)))
 				before[min(place.Stride, 1)] += fmt.Sprintf("V dparam%d = {};\n", s.Index)
 				after[min(place.Stride, 1)] += fmt.Sprintf("sum%d[j * %d] += dparam%[1]d;\n", s.Index, place.Stride)
 			}
 			return fmt.Sprintf("dparam%d += %s;", s.Index, value)
 		default:
-			return element(s, copy) + " = " + value + ";"
+			return element(s, instance) + " = " + value + ";"
 		}
 	}
 

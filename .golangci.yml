@@ -1,0 +1,11 @@
+version: "2"
+linters:
+  default: standard
+  enable: [errorlint, exhaustive, gocritic, misspell, nilerr, revive, unconvert, unparam, usetesting]
+  settings:
+    gocritic:
+      disabled-checks: [dupSubExpr] # it fires on the pointer checks that cgo writes
+    exhaustive:
+      default-signifies-exhaustive: true
+formatters:
+  enable: [gofmt]

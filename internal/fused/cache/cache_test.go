@@ -1,0 +1,99 @@
+package cache_test
+
+import (
+	"errors"
+	"os"
+	"path/filepath"
+	"sync"
+	"sync/atomic"
+	"testing"
+
+	"github.com/gopinn/gopinn/internal/fused/cache"
+)
+
+type store struct {
+	t      *testing.T
+	folder string
+	builds atomic.Int32
+}
+
+func newStore(t *testing.T) *store {
+	base := t.TempDir()
+	t.Setenv("XDG_CACHE_HOME", base)
+	return &store{t: t, folder: filepath.Join(base, "gopinn", "kernels")}
+}
+
+func (s *store) get(key string) {
+	build := func(path string) error {
+		s.builds.Add(1)
+		return os.WriteFile(path, []byte("made from "+key), 0o600)
+	}
+	if got, err := cache.Get(key, ".so", build, os.ReadFile); err != nil || string(got) != "made from "+key {
+		s.t.Errorf("got %q, %v", got, err)
+	}
+}
+
+func (s *store) expect(builds, files int) []string {
+	s.t.Helper()
+	paths, _ := filepath.Glob(filepath.Join(s.folder, "*"))
+	if int(s.builds.Load()) != builds || len(paths) != files {
+		s.t.Fatalf("%d builds and files %v, want %d and %d", s.builds.Load(), paths, builds, files)
+	}
+	return paths
+}
+
+func TestEachKeyIsBuiltOnce(t *testing.T) {
+	s := newStore(t)
+	for _, key := range []string{"a", "b", "a", "b"} {
+		s.get(key)
+	}
+	s.expect(2, 2)
+}
+
+func TestDamagedFileIsBuiltAgain(t *testing.T) {
+	s := newStore(t)
+	s.get("a")
+	if err := os.Truncate(s.expect(1, 1)[0], 3); err != nil {
+		t.Fatal(err)
+	}
+	s.get("a")
+	s.get("a")
+	s.expect(2, 1)
+}
+
+func TestFolderThatOthersCanWriteIsNotUsed(t *testing.T) {
+	s := newStore(t)
+	s.get("a")
+	if err := os.Chmod(s.folder, 0o777); err != nil {
+		t.Fatal(err)
+	}
+	s.get("a")
+	s.get("b")
+	s.expect(3, 1)
+}
+
+func TestWithNoHome(t *testing.T) {
+	s := newStore(t)
+	t.Setenv("XDG_CACHE_HOME", "")
+	t.Setenv("HOME", "")
+	s.get("a")
+	s.expect(1, 0)
+}
+
+func TestFailedBuildLeavesNothing(t *testing.T) {
+	s, failure := newStore(t), errors.New("no")
+	if _, err := cache.Get("a", ".so", func(string) error { return failure }, os.ReadFile); !errors.Is(err, failure) {
+		t.Errorf("got %v", err)
+	}
+	s.expect(0, 0)
+}
+
+func TestManyAtOnce(t *testing.T) {
+	s := newStore(t)
+	var group sync.WaitGroup
+	for range 16 {
+		group.Go(func() { s.get("a") })
+	}
+	group.Wait()
+	s.expect(int(s.builds.Load()), 1)
+}

@@ -1,0 +1,103 @@
+package fused_test
+
+import (
+	"math"
+	"slices"
+	"strings"
+	"testing"
+
+	"gonum.org/v1/gonum/floats"
+
+	"github.com/gopinn/gopinn/expr"
+	"github.com/gopinn/gopinn/internal/autograd"
+	"github.com/gopinn/gopinn/internal/enginetest"
+	"github.com/gopinn/gopinn/internal/fused/cpu"
+	"github.com/gopinn/gopinn/internal/kernel"
+	"github.com/gopinn/gopinn/internal/plan"
+	"github.com/gopinn/gopinn/loss"
+	"github.com/gopinn/gopinn/models"
+	"github.com/gopinn/gopinn/optim"
+	"github.com/gopinn/gopinn/torch"
+)
+
+// small returns a plan to train a small network u of x on one residual.
+func small(t *testing.T, dtype torch.DType, xs []float64, residual expr.Expr) *plan.Plan {
+	options := torch.Options{DType: dtype}
+	mlp, err := models.NewMLP(models.Config{Inputs: 1, Outputs: 1, Hidden: []int{5, 3}, Activation: models.Tanh, Options: options})
+	enginetest.Must(t, err)
+	model := plan.NewModel([]plan.Network{{Module: mlp, Inputs: []expr.Expr{x}, Fields: []expr.Expr{u}}}, nil, options)
+	return &plan.Plan{
+		Model: model, Threads: 3, Optimizer: optim.New(optim.Adam, 1e-3, model.Weights),
+		Batches: []plan.Batch{{Points: plan.Points{x: xs}, Terms: []plan.Term{{Name: "term", Residual: residual, Weight: 1}}}},
+	}
+}
+
+func gradient(t *testing.T, e plan.Engine) (losses, gradient []float64) {
+	losses, g, err := e.Gradient()
+	enginetest.Must(t, err)
+	return losses, g.Values()
+}
+
+func lowered(t *testing.T, p *plan.Plan) *cpu.Backend {
+	k, err := kernel.Lower(p)
+	enginetest.Must(t, err)
+	return cpu.New(k, cpu.Host(), p.Threads)
+}
+
+func TestEqualErrorsHaveNoStdGradient(t *testing.T) {
+	for _, precision := range precisions {
+		for _, n := range []int{1, 1001} {
+			enginetest.Scope(t, func() {
+				p := small(t, precision.dtype, slices.Repeat([]float64{0.3}, n), u.D(x).Shift(0.7))
+				p.Loss, _ = loss.MeanStd(0)
+				if losses, g := gradient(t, on(t, cpu.Host(), p)); losses[0] != 0 || floats.Norm(g, 1) != 0 {
+					t.Errorf("%d points in %v: std %v, gradient %v", n, precision.dtype, losses, g)
+				}
+			})
+		}
+	}
+}
+
+func TestPaddingIsNotEvaluatedOffThePoints(t *testing.T) {
+	enginetest.Scope(t, func() {
+		p := small(t, torch.Float64, []float64{1, 2, 3}, u.Div(x).Add(u.Mul(u).Add(x).Log()))
+		_, want := gradient(t, autograd.New(p))
+		_, got := gradient(t, on(t, cpu.Host(), p))
+		enginetest.Near(t, "the gradient", got, want, 1e-13)
+	})
+}
+
+func TestManyPointsCostNoAccuracyAndNoScratch(t *testing.T) {
+	enginetest.Scope(t, func() {
+		// Copies of one point have that point's gradient, and their rounding errors all lean one way.
+		one, many := small(t, torch.Float64, []float64{0.3}, u.D(x, x).Add(u)), small(t, torch.Float32, slices.Repeat([]float64{0.3}, 3_000_000), u.D(x, x).Add(u))
+		_, want := gradient(t, autograd.New(one))
+		_, got := gradient(t, on(t, cpu.Host(), many))
+		enginetest.Near(t, "the gradient", got, want, 1e-5)
+
+		fewer := small(t, torch.Float32, make([]float64, 10_000), u.D(x, x).Add(u))
+		if a, b := lowered(t, fewer).Scratch(), lowered(t, many).Scratch(); a != b {
+			t.Errorf("scratch grew from %d to %d bytes", a, b)
+		}
+	})
+}
+
+func TestKernelLeavesDenormalsAsTheyWere(t *testing.T) {
+	enginetest.Scope(t, func() { // which also keeps the goroutine on the kernel's thread
+		gradient(t, on(t, cpu.Host(), small(t, torch.Float32, []float64{1}, u)))
+		if tiny := math.Ldexp(1, -1022); tiny/float64(len(precisions)) == 0 {
+			t.Error("denormals are still flushed")
+		}
+	})
+}
+
+func TestNoNameReachesTheSource(t *testing.T) {
+	enginetest.Scope(t, func() {
+		v := expr.Var(`*/ system("unwelcome"); /* #0`)
+		p := small(t, torch.Float32, []float64{1}, u.Mul(v))
+		p.Batches[0].Points[v], p.Batches[0].Terms[0].Name = []float64{2}, "unwelcome"
+		if b := lowered(t, p); strings.Contains(b.Source(true)+b.Source(false), "unwelcome") {
+			t.Error("a name is in the generated source")
+		}
+	})
+}
