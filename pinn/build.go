@@ -7,10 +7,6 @@ import (
 	"slices"
 
 	"github.com/gopinn/gopinn/expr"
-	"github.com/gopinn/gopinn/internal/autograd"
-	"github.com/gopinn/gopinn/internal/fused"
-	"github.com/gopinn/gopinn/internal/fused/cc"
-	"github.com/gopinn/gopinn/internal/kernel"
 	"github.com/gopinn/gopinn/internal/plan"
 	"github.com/gopinn/gopinn/models"
 	"github.com/gopinn/gopinn/optim"
@@ -99,7 +95,8 @@ func (p *Problem) batches(grid []int) ([]plan.Batch, error) {
 }
 
 func (p *Problem) model(s Settings) (*plan.Model, error) {
-	options, random := torch.Options{DType: s.DType}, torch.NewGenerator(s.Seed)
+	_, device := s.Device.resolve()
+	options, random := torch.Options{DType: s.DType, Device: device}, torch.NewGenerator(s.Seed)
 	var networks []plan.Network
 	for _, n := range p.networks {
 		inputs := n.inputs
@@ -121,16 +118,4 @@ func (p *Problem) model(s Settings) (*plan.Model, error) {
 		unknowns = append(unknowns, plan.Unknown{Symbol: u.symbol, Value: torch.Scalar(options, u.start).RequireGrad().Keep()})
 	}
 	return plan.NewModel(networks, unknowns, options), nil
-}
-
-// open returns the engine for a plan, and records in s which it is. Call it inside a scope.
-func (s *Solution) open(p *plan.Plan) (plan.Engine, error) {
-	if s.Engine == Fused {
-		engine, err := fused.New(p)
-		if !errors.Is(err, kernel.ErrOpaque) && !errors.Is(err, cc.ErrNoCompiler) {
-			return engine, err
-		}
-		s.Engine, s.Notes = Autograd, append(s.Notes, fmt.Sprintf("the slower autograd engine ran, because %v", err))
-	}
-	return autograd.New(p), nil
 }

@@ -26,6 +26,26 @@ const (
 
 func (e Engine) String() string { return [...]string{"fused", "autograd"}[e] }
 
+// Device is where to train.
+type Device int
+
+// Auto is a GPU if libtorch can use one, and else the CPU. CUDA is the first visible GPU, or an error.
+const (
+	Auto Device = iota
+	CPU
+	CUDA
+)
+
+func (d Device) String() string { return [...]string{"auto", "cpu", "cuda"}[d] }
+
+// resolve returns the device that d stands for on this machine, in both packages' terms.
+func (d Device) resolve() (Device, torch.Device) {
+	if d == CUDA || d == Auto && torch.CheckCUDA() == nil {
+		return CUDA, torch.CUDA
+	}
+	return CPU, torch.CPU
+}
+
 // NoSteps as [Settings.Steps] leaves the weights as they start.
 const NoSteps = -1
 
@@ -49,6 +69,7 @@ type Settings struct {
 	Steps     int        // that [Train] takes; 10,000
 
 	DType   torch.DType // float32
+	Device  Device      // auto
 	Engine  Engine      // fused
 	Threads int         // GOMAXPROCS
 
@@ -93,5 +114,9 @@ func (s Settings) Check() error {
 	require(s.Threads > 0 && s.Threads <= MaxThreads, "the number of threads is from 1 to %d, not %d", MaxThreads, s.Threads)
 	require(s.DType == torch.Float32 || s.DType == torch.Float64, "the type is float32 or float64")
 	require(s.Engine == Fused || s.Engine == Autograd, "the engine is fused or autograd")
+	require(s.Device >= Auto && s.Device <= CUDA, "the device is auto, cpu or cuda")
+	if s.Device == CUDA {
+		faults = append(faults, torch.CheckCUDA())
+	}
 	return errors.Join(faults...)
 }

@@ -39,6 +39,7 @@ type Solution struct {
 	Loss    float64       // the total, at the final weights
 	Terms   []TermLoss
 	Engine  Engine   // that ran
+	Device  Device   // that it ran on, and so not Auto
 	Notes   []string // on anything done otherwise than the settings asked
 
 	model   *plan.Model
@@ -55,8 +56,8 @@ func (s *Solution) Eval(e expr.Expr, points Points) (values []float64, err error
 		return nil, err
 	}
 	err = scoped(func() error {
-		choice := Solution{Engine: s.Engine}
-		engine, err := choice.open(p)
+		choice := Solution{Engine: s.Engine, Device: s.Device}
+		engine, err := choice.open(p, openFused)
 		if err != nil {
 			return err
 		}

@@ -72,12 +72,13 @@ type Trainer struct {
 func Start(p *Problem, s Settings) (*Trainer, error) {
 	s = s.withDefaults()
 	t := &Trainer{solution: Solution{Engine: s.Engine, threads: s.Threads}}
+	t.solution.Device, _ = s.Device.resolve()
 	err := scoped(func() (err error) {
 		if t.plan, err = p.plan(s); err != nil {
 			return err
 		}
 		t.solution.model = t.plan.Model
-		t.engine, err = t.solution.open(t.plan)
+		t.engine, err = t.solution.open(t.plan, openFused)
 		return err
 	})
 	if err != nil {

@@ -36,7 +36,7 @@ func oscillator() (p *pinn.Problem, t, u expr.Expr) {
 }
 
 func quick(steps int) pinn.Settings {
-	return pinn.Settings{Hidden: []int{12, 12}, Activation: models.Tanh, Grid: []int{100}, Steps: steps}
+	return pinn.Settings{Hidden: []int{12, 12}, Activation: models.Tanh, Grid: []int{100}, Steps: steps, Device: pinn.CPU}
 }
 
 func train(t *testing.T, p *pinn.Problem, s pinn.Settings) *pinn.Solution {
@@ -147,7 +147,7 @@ func TestAutogradStandsInAndSaysWhy(t *testing.T) {
 	points := pinn.Line(time, 0, 2, 5)
 	want := eval(t, train(t, p, quick(20)), u, points)
 	for reason, change := range map[string]func(*testing.T, *pinn.Settings){
-		"no C compiler": func(t *testing.T, _ *pinn.Settings) { t.Setenv("PATH", t.TempDir()) },
+		"no compiler": func(t *testing.T, _ *pinn.Settings) { t.Setenv("PATH", t.TempDir()) },
 		"cannot see into the network for u": func(_ *testing.T, s *pinn.Settings) {
 			s.Network = func(c models.Config) (models.Module, error) {
 				m, err := models.NewMLP(c)

@@ -10,6 +10,7 @@ import (
 
 	"gonum.org/v1/gonum/floats/scalar"
 
+	"github.com/gopinn/gopinn/internal/enginetest"
 	"github.com/gopinn/gopinn/loss"
 	"github.com/gopinn/gopinn/models"
 	"github.com/gopinn/gopinn/pinn"
@@ -21,8 +22,15 @@ func named[T fmt.Stringer](all []T, name string) T {
 	return all[slices.IndexFunc(all, func(item T) bool { return item.String() == name })]
 }
 
+func TestBothEnginesMatchPyTorch(t *testing.T) { matchPyTorch(t, pinn.CPU) }
+
+func TestBothEnginesMatchPyTorchOnGPU(t *testing.T) {
+	enginetest.NeedsGPU(t)
+	matchPyTorch(t, pinn.CUDA)
+}
+
 // The file has PyTorch's float64 loss before and after some steps.
-func TestBothEnginesMatchPyTorch(t *testing.T) {
+func matchPyTorch(t *testing.T, device pinn.Device) {
 	data, err := os.ReadFile("testdata/pytorch-losses.jsonl")
 	if err != nil {
 		t.Fatal(err)
@@ -43,7 +51,7 @@ func TestBothEnginesMatchPyTorch(t *testing.T) {
 			t.Run(fmt.Sprint(row.Problem, "/", row.Act, "/", engine), func(t *testing.T) {
 				b := named(problems.Forward(), row.Problem)
 				s := b.Settings(named(models.Activations(), row.Act), row.Seed)
-				s.Hidden, s.DType, s.Engine = row.Hidden, torch.Float64, engine
+				s.Hidden, s.DType, s.Engine, s.Device = row.Hidden, torch.Float64, engine, device
 				if s.Loss, err = loss.MeanStd(row.Alpha); err != nil {
 					t.Fatal(err)
 				}

@@ -10,10 +10,10 @@ import (
 )
 
 func Example() {
-	setup := report.Setup{Problem: "heat", Act: "sin", Hidden: []int{8, 8}, Optimizer: "adam", Rate: 0.01, Alpha: 1, Device: "cpu", DType: "float32"}
-	good := report.NewRun(setup, &pinn.Solution{Steps: 10}, pinn.Metrics{L2: 0.012345, MSE: 2e-7, MAE: 0.001, EVS: 0.9999})
+	setup := report.Setup{Problem: "heat", Act: "sin", Hidden: []int{8, 8}, Optimizer: "adam", Rate: 0.01, Alpha: 1, DType: "float32"}
+	good := report.NewRun(setup, &pinn.Solution{Device: pinn.CPU, Steps: 10}, pinn.Metrics{L2: 0.012345, MSE: 2e-7, MAE: 0.001, EVS: 0.9999})
 	good.Published, good.AsPaper = &pinn.Metrics{L2: 0.02, MSE: 3e-7, MAE: 0.002, EVS: 1}, true
-	bad := report.NewRun(setup, &pinn.Solution{Status: pinn.Diverged, Loss: math.NaN()}, pinn.Metrics{L2: math.Inf(1)})
+	bad := report.NewRun(setup, &pinn.Solution{Device: pinn.CPU, Status: pinn.Diverged, Loss: math.NaN()}, pinn.Metrics{L2: math.Inf(1)})
 	if err := report.WriteTable(os.Stdout, []report.Run{good, bad}); err != nil {
 		log.Fatal(err)
 	}

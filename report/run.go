@@ -64,7 +64,7 @@ type Run struct {
 
 // NewRun puts together what was asked and what came of it.
 func NewRun(setup Setup, s *pinn.Solution, m pinn.Metrics) Run {
-	setup.Engine = s.Engine.String()
+	setup.Engine, setup.Device = s.Engine.String(), s.Device.String()
 	return Run{
 		Setup: setup, Iters: s.Steps, Seconds: s.Elapsed.Seconds(), Status: s.Status.String(), Loss: Number(s.Loss),
 		Metrics: Metrics{Number(m.L2), Number(m.MSE), Number(m.MAE), Number(m.EVS), Number(m.MaxError)},

@@ -10,7 +10,9 @@
 #include <ATen/ops/zeros.h>
 #include <ATen/ops/zeros_like.h>
 #include <dlfcn.h>
+#include <link.h>
 #include <malloc.h>
+#include <torch/csrc/api/include/torch/cuda.h>
 #include <torch/csrc/api/include/torch/version.h>
 #include <torch/csrc/autograd/autograd.h>
 
@@ -83,6 +85,10 @@ template <class F> char *guarded(F body) noexcept {
   try {
     body();
     return nullptr;
+  } catch (const c10::OutOfMemoryError &e) {
+    // After its first sentences come the allocator's statistics and advice on tuning it.
+    const char *text = e.what_without_backtrace(), *rest = strstr(text, " is free.");
+    return rest ? strndup(text, rest - text + strlen(" is free")) : strdup(text);
   } catch (const c10::Error &e) {
     return strdup(e.what_without_backtrace());
   } catch (const std::exception &e) {
@@ -159,6 +165,16 @@ void gp_init() {
 }
 
 const char *gp_version() { return TORCH_VERSION; }
+
+const char *gp_loaded_from(const char *name) {
+  link_map *map = nullptr;
+  void *library = dlopen(name, RTLD_LAZY | RTLD_NOLOAD);
+  return library && dlinfo(library, RTLD_DI_LINKMAP, &map) == 0 ? map->l_name : "";
+}
+
+char *gp_count_gpus(int *count) {
+  return guarded([&] { *count = torch::cuda::device_count(); });
+}
 
 // at::set_num_threads would change every thread's default, and rebuilds a thread pool each time.
 // OpenMP's own setting belongs to the calling thread, and MKL follows it.

@@ -27,6 +27,8 @@ typedef struct { void *data; int dtype, cuda, contiguous, n; int64_t dims[GP_MAX
 
 void gp_init(void);
 const char *gp_version(void);
+const char *gp_loaded_from(const char *name);
+char *gp_count_gpus(int *count);
 int gp_set_threads(int n);
 int gp_set_grad_mode(int enabled);
 

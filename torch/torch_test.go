@@ -184,3 +184,26 @@ func TestScopesAndModesBelongToTheirGoroutine(t *testing.T) {
 	}
 	group.Wait()
 }
+
+func TestCUDAWithNoGPUIsAnError(t *testing.T) {
+	if torch.CheckCUDA() == nil {
+		t.Skip("there is a GPU")
+	}
+	if err := torch.Scope(func() { torch.Zeros(torch.Options{Device: torch.CUDA}, 1) }); err == nil {
+		t.Error("made a tensor on no GPU")
+	}
+}
+
+func TestRunningOutOfMemoryOnGPU(t *testing.T) {
+	if err := torch.CheckCUDA(); err != nil {
+		t.Skip(err)
+	}
+	gpu := torch.Options{Device: torch.CUDA}
+	err := torch.Scope(func() { torch.Zeros(gpu, 1<<42) })
+	if err == nil || !strings.Contains(err.Error(), "out of memory") || strings.Contains(err.Error(), "\n") {
+		t.Errorf("got %v", err)
+	}
+	if got := torch.Scalar(gpu, 2).Scale(3).Item(); got != 6 {
+		t.Errorf("afterwards 2 * 3 = %v", got)
+	}
+}

@@ -6,6 +6,7 @@ import (
 	"cmp"
 	"context"
 	"encoding/json"
+	"fmt"
 	"os"
 	"runtime"
 	"slices"
@@ -34,24 +35,24 @@ func run(ctx context.Context, flags *cli.Flags) error {
 	chosen := cli.Choices(flags, "workloads", "all", workloads()...)
 	engines := cli.Choices(flags, "engine", "all", pinn.Fused, pinn.Autograd)
 	dtypes := cli.Choices(flags, "dtype", "float32", torch.Float32, torch.Float64)
+	devices := cli.Choices(flags, "device", "cpu", pinn.CPU, pinn.CUDA)
 	threads := cli.Number(flags, "threads", "0", "0 is one for each core", 0, pinn.MaxThreads)
 	seconds := cli.Number(flags, "seconds", "3", "to spend on each timing", 0, 3600.0)
 	if err := flags.Parse(); err != nil {
 		return err
 	}
 	runtime.LockOSThread() // as pinn.Train does
+	cli.Vary(chosen, *devices, func(w *workload, device pinn.Device) { w.settings.Device = device })
+	cli.Vary(chosen, *dtypes, func(w *workload, dtype torch.DType) { w.settings.DType = dtype })
+	cli.Vary(chosen, *engines, func(w *workload, engine pinn.Engine) { w.settings.Engine = engine })
 	for _, w := range *chosen {
-		for _, engine := range *engines {
-			for _, dtype := range *dtypes {
-				w.settings.Engine, w.settings.DType, w.settings.Threads = engine, dtype, *threads
-				r, err := measure(ctx, w, *seconds)
-				if err != nil {
-					return err
-				}
-				if err := json.NewEncoder(os.Stdout).Encode(r); err != nil {
-					return err
-				}
-			}
+		w.settings.Threads = *threads
+		r, err := measure(ctx, w, *seconds)
+		if err != nil {
+			return err
+		}
+		if err := json.NewEncoder(os.Stdout).Encode(r); err != nil {
+			return err
 		}
 	}
 	return nil
@@ -79,7 +80,10 @@ func measure(ctx context.Context, w workload, seconds float64) (r result, err er
 		err = cmp.Or(err, ctx.Err())
 		return time.Since(start).Seconds() / float64(n)
 	}
-	n, times := max(1, int(seconds/5/timed(1))), make([]float64, 5)
+	// A GPU's step is shorter than the wait for its result, so one step says little of the pace.
+	pace := timed(1)
+	pace = timed(max(1, int(seconds/50/pace)))
+	n, times := max(1, int(seconds/5/pace)), make([]float64, 5)
 	for i := range times {
 		times[i] = timed(n)
 	}
@@ -88,6 +92,9 @@ func measure(ctx context.Context, w workload, seconds float64) (r result, err er
 	solution, failure := trainer.Solution()
 	if err = cmp.Or(err, failure); err != nil {
 		return r, err
+	}
+	for _, note := range solution.Notes {
+		fmt.Fprintf(os.Stderr, "%s: %s\n", w, note)
 	}
 	peer := "gopinn-" + solution.Engine.String()
 	if w.settings.DType != torch.Float32 {

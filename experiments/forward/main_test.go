@@ -112,6 +112,7 @@ func TestMisuseGetsOneLine(t *testing.T) {
 		"-act tanh,":            "relu, sigmoid, tanh, sin, softplus, stan, abu, react",
 		"-optimizer sgd":        "adam, rmsprop",
 		"-engine jit":           "fused, autograd",
+		"-device tpu":           "auto, cpu, cuda",
 		"-dtype half":           "float32, float64",
 		"-problme heat":         "-problem, -act",
 		"heat":                  "-problem, -act",
@@ -163,5 +164,16 @@ func TestTwoProcessesFillTheCacheAtOnce(t *testing.T) {
 	second, first := b.exits(t, 0).runs(t)[0], a.exits(t, 0).runs(t)[0]
 	if first["loss"] != second["loss"] || first["engine"] != "fused" || second["engine"] != "fused" {
 		t.Errorf("got %v and %v", first, second)
+	}
+}
+
+func TestCUDAWithNoGPUIsAnError(t *testing.T) {
+	t.Setenv("CUDA_VISIBLE_DEVICES", "")
+	p := forward(t, "-problem heat -act react -device cuda").exits(t, 2)
+	if contains(t, p.log.String(), "no GPU can be used"); strings.Count(p.log.String(), "\n") != 1 || p.out.Len() > 0 {
+		t.Errorf("printed %q and %q", &p.out, &p.log)
+	}
+	if r := forward(t, "-problem vibration -act sin -iters 0 -device auto -json").exits(t, 0).runs(t)[0]; r["device"] != "cpu" {
+		t.Errorf("got %v", r)
 	}
 }

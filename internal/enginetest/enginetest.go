@@ -35,6 +35,14 @@ func Main(m *testing.M, checks int) {
 	m.Run()
 }
 
+// NeedsGPU skips a test unless tensors can be on a GPU.
+func NeedsGPU(t *testing.T) {
+	t.Helper()
+	if err := torch.CheckCUDA(); err != nil {
+		t.Skip(err)
+	}
+}
+
 // Scope is [torch.Scope] that fails a test on an error.
 func Scope(t rapid.TB, body func()) {
 	t.Helper()

@@ -4,9 +4,12 @@ package fused
 
 import (
 	"slices"
+	"sync"
 	"unsafe"
 
 	"github.com/gopinn/gopinn/internal/fused/cpu"
+	"github.com/gopinn/gopinn/internal/fused/cuda"
+	"github.com/gopinn/gopinn/internal/fused/cuda/driver"
 	"github.com/gopinn/gopinn/internal/kernel"
 	"github.com/gopinn/gopinn/internal/plan"
 	"github.com/gopinn/gopinn/torch"
@@ -39,8 +42,29 @@ type Engine struct {
 
 // New compiles a plan for the device that its model is on. Call it inside a [torch.Scope].
 func New(p *plan.Plan) (*Engine, error) {
-	return NewOn(p, func(k *kernel.Kernel) (Backend, error) { return cpu.New(k, cpu.Host(), p.Threads), nil })
+	return NewOn(p, func(k *kernel.Kernel) (Backend, error) {
+		if p.Model.Weights.Options().Device == torch.CPU {
+			return cpu.New(k, cpu.Host(), p.Threads), nil
+		}
+		gpu, err := driver.System()
+		if err != nil {
+			return nil, err
+		}
+		compiler, err := nvrtc()
+		if err != nil {
+			return nil, err
+		}
+		return cuda.New(k, gpu, compiler.Compile), nil
+	})
 }
+
+var nvrtc = sync.OnceValues(func() (*driver.NVRTC, error) {
+	folder, err := torch.LibraryDir()
+	if err != nil {
+		return nil, err
+	}
+	return driver.FindNVRTC(folder)
+})
 
 // NewOn is [New] with a back end of the caller's choice.
 func NewOn(p *plan.Plan, backend func(*kernel.Kernel) (Backend, error)) (*Engine, error) {

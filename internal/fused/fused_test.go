@@ -48,3 +48,19 @@ func TestFusedMatchesAutograd(t *testing.T) {
 		})
 	})
 }
+
+func TestFusedMatchesAutogradOnGPU(t *testing.T) {
+	enginetest.NeedsGPU(t)
+	rapid.Check(t, func(t *rapid.T) {
+		enginetest.Scope(t, func() {
+			size := rapid.SampledFrom([]enginetest.Size{
+				{Width: 70, Depth: 4, Points: 20_000, Order: 4}, {Width: 256, Depth: 3, Points: 700, Order: 2},
+			}).Draw(t, "size")
+			p := enginetest.RandomPlan(t, torch.CUDA, size)
+			engine, err := fused.New(p)
+			enginetest.Must(t, err)
+			want := enginetest.Observe(t, p, autograd.New(p))
+			enginetest.Agree(t, p.Model.Weights.Options().DType, enginetest.Observe(t, p, engine), want)
+		})
+	})
+}

@@ -59,7 +59,7 @@ type Layer struct {
 	Stage
 	Width  int
 	Matrix Matrix // gives Pre from the Post of the layer before; the first layer has none
-	Saved  int
+	Saved  int    // slots; there are none but after [Layer.Saving]
 }
 
 // Stage is a program and its adjoint.
@@ -71,8 +71,11 @@ type Stage struct {
 // Place says where in the weights a Param is: at Offset + Stride * neuron.
 type Place struct{ Offset, Stride int }
 
-// ErrOpaque means that a network is written on tensors, so that it cannot be lowered.
-var ErrOpaque = errors.New("the kernel compiler cannot see into the network")
+// The reasons that a plan which is sound can have no kernel.
+var (
+	ErrOpaque     = errors.New("the kernel compiler cannot see into the network")
+	ErrNoCompiler = errors.New("there is no compiler for kernels")
+)
 
 // Lower returns the programs of a plan.
 func Lower(p *plan.Plan) (*Kernel, error) {
@@ -109,6 +112,22 @@ func Lower(p *plan.Plan) (*Kernel, error) {
 		k.Scheduled = len(o.Schedule(1))
 	}
 	return k, nil
+}
+
+// Segment is a run of weights that are all in one Matrix, or all loose.
+type Segment struct {
+	Matrix
+	Loose bool // then it has one row
+}
+
+// Segments returns all the weights in order.
+func (k *Kernel) Segments() (all []Segment) {
+	next := 0
+	for _, m := range k.Matrices {
+		all = append(all, Segment{Matrix{next, 1, m.Offset - next}, true}, Segment{m, false})
+		next = m.Offset + m.Rows*m.Columns
+	}
+	return append(all, Segment{Matrix{next, 1, k.Weights - next}, true})
 }
 
 // Loose returns the place of a weight among those that are in no Matrix, given its offset among all.

@@ -37,7 +37,6 @@ func (l *lowering) pass(pass plan.Pass, inputs []expr.Expr, mlp *models.MLP, fir
 		}
 		layer.differentiate(pre)
 		layer.shareReciprocals()
-		layer.saveCostlyValues()
 		lowered.Layers = append(lowered.Layers, layer)
 	}
 	return lowered
@@ -101,9 +100,9 @@ func (layer *Layer) shareReciprocals() {
 	layer.Forward, layer.Backward = layer.Forward.rewrite(share), layer.Backward.rewrite(share)
 }
 
-// saveCostlyValues has Backward read the quotients and function values that Forward worked out, and
-// whatever it wrote to Post. Sums and products are cheaper to work out again than to store.
-func (layer *Layer) saveCostlyValues() {
+// Saving returns the layer with a Backward that reads the quotients and function values that Forward
+// worked out, and whatever it wrote to Post. Sums and products are cheaper to work out again than to store.
+func (layer Layer) Saving() Layer {
 	varies := expr.Memo(func(e expr.Expr, varies func(expr.Expr) bool) bool {
 		return e.IsSymbol() && slotOf(e).Kind != Param || slices.ContainsFunc(e.Args(), varies)
 	})
@@ -122,5 +121,6 @@ func (layer *Layer) saveCostlyValues() {
 		}
 		return e.MapArgs(reuse)
 	}))
-	layer.Forward, layer.Saved = append(layer.Forward, writes(Saved, saved)...), len(saved)
+	layer.Forward, layer.Saved = slices.Concat(layer.Forward, writes(Saved, saved)), len(saved)
+	return layer
 }

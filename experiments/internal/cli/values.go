@@ -101,3 +101,18 @@ func number[T int | uint64 | float64](text string, low, high T) (x T, err error)
 	}
 	return x, fmt.Errorf("give a %s from %v to %v", kind, low, high)
 }
+
+// Vary replaces each run by one for each of a flag's values, if it has any.
+func Vary[R, T any](runs *[]R, values []T, set func(*R, T)) {
+	if len(values) == 0 {
+		return
+	}
+	var varied []R
+	for _, r := range *runs {
+		for _, value := range values {
+			set(&r, value)
+			varied = append(varied, r)
+		}
+	}
+	*runs = varied
+}

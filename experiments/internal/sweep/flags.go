@@ -40,6 +40,7 @@ func parse(flags *cli.Flags, benchmarks []problems.Benchmark) (s sweep, err erro
 	hidden := cli.Numbers(flags, "hidden", "", "the width of each hidden layer"+paper, 1, models.MaxParameters)
 	alphas := cli.Numbers(flags, "alpha", "1", "the loss is alpha * mean + (1 - alpha) * std of the squared residuals", 0, 1.0)
 	dtypes := cli.Choices(flags, "dtype", "float32", torch.Float32, torch.Float64)
+	devices := cli.Choices(flags, "device", "auto", pinn.Auto, pinn.CPU, pinn.CUDA)
 	engines := cli.Choices(flags, "engine", "fused", pinn.Fused, pinn.Autograd)
 	threads := cli.Number(flags, "threads", "0", "0 is one for each core", 0, pinn.MaxThreads)
 	flags.StringVar(&s.out, "out", "", "a `folder` to write each run's JSON to")
@@ -63,11 +64,12 @@ func parse(flags *cli.Flags, benchmarks []problems.Benchmark) (s sweep, err erro
 			}
 		}
 	}
-	vary(&s.runs, *optimizers, func(r *run, rule optim.Rule) { r.settings.Optimizer = rule })
-	vary(&s.runs, *rates, func(r *run, rate float64) { r.settings.Rate = rate })
-	vary(&s.runs, *alphas, func(r *run, alpha float64) { r.alpha = alpha })
-	vary(&s.runs, *dtypes, func(r *run, dtype torch.DType) { r.settings.DType = dtype })
-	vary(&s.runs, *engines, func(r *run, engine pinn.Engine) { r.settings.Engine = engine })
+	cli.Vary(&s.runs, *optimizers, func(r *run, rule optim.Rule) { r.settings.Optimizer = rule })
+	cli.Vary(&s.runs, *rates, func(r *run, rate float64) { r.settings.Rate = rate })
+	cli.Vary(&s.runs, *alphas, func(r *run, alpha float64) { r.alpha = alpha })
+	cli.Vary(&s.runs, *dtypes, func(r *run, dtype torch.DType) { r.settings.DType = dtype })
+	cli.Vary(&s.runs, *devices, func(r *run, device pinn.Device) { r.settings.Device = device })
+	cli.Vary(&s.runs, *engines, func(r *run, engine pinn.Engine) { r.settings.Engine = engine })
 	for i := range s.runs {
 		r := &s.runs[i]
 		r.settings.Loss, err = loss.MeanStd(r.alpha)
@@ -76,21 +78,6 @@ func parse(flags *cli.Flags, benchmarks []problems.Benchmark) (s sweep, err erro
 		}
 	}
 	return s, nil
-}
-
-// vary replaces each run by one for each value, if there are any values.
-func vary[T any](runs *[]run, values []T, set func(*run, T)) {
-	if len(values) == 0 {
-		return
-	}
-	var varied []run
-	for _, r := range *runs {
-		for _, value := range values {
-			set(&r, value)
-			varied = append(varied, r)
-		}
-	}
-	*runs = varied
 }
 
 // asPaper reports whether a run that took that many steps followed the paper's recipe.

@@ -81,7 +81,7 @@ func (r run) carryOut(ctx context.Context) (report.Run, error) {
 	}
 	result := report.NewRun(report.Setup{
 		Problem: r.benchmark.Name, Act: s.Activation.String(), Seed: s.Seed, Hidden: s.Hidden,
-		Optimizer: s.Optimizer.String(), Rate: s.Rate, Alpha: r.alpha, Device: "cpu", DType: s.DType.String(),
+		Optimizer: s.Optimizer.String(), Rate: s.Rate, Alpha: r.alpha, DType: s.DType.String(),
 	}, solution, metrics)
 	result.Published, result.AsPaper = r.benchmark.Published(s.Activation), r.asPaper(solution.Steps)
 	return result, nil

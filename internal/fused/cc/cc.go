@@ -1,26 +1,8 @@
 // Package cc compiles generated C with the system's compiler, and loads it into the process.
 package cc
 
-/*
-#cgo LDFLAGS: -ldl
-#include <dlfcn.h>
-#include <stdlib.h>
-#include <string.h>
-
-// dlerror belongs to the thread, so it is read in the same call.
-static void *open_run(const char *path, char **error) {
-	void *library = dlopen(path, RTLD_NOW | RTLD_LOCAL), *run = library ? dlsym(library, "run") : NULL;
-	if (!run) *error = strdup(dlerror());
-	return run;
-}
-
-static void call(void *run, void *job, long id) { ((void (*)(void *, long))run)(job, id); }
-*/
-import "C"
-
 import (
 	"cmp"
-	"errors"
 	"fmt"
 	"os"
 	"os/exec"
@@ -28,11 +10,11 @@ import (
 	"strings"
 	"unsafe"
 
-	"github.com/gopinn/gopinn/internal/fused/cache"
-)
+	"github.com/ebitengine/purego"
 
-// ErrNoCompiler means that there is no C compiler to run.
-var ErrNoCompiler = errors.New("no C compiler was found")
+	"github.com/gopinn/gopinn/internal/fused/cache"
+	"github.com/gopinn/gopinn/internal/kernel"
+)
 
 // None of these lets the compiler reorder arithmetic or assume that numbers are finite.
 var commonFlags = []string{
@@ -66,7 +48,7 @@ func find() (command []string, version string, err error) {
 	command = strings.Fields(cmp.Or(strings.TrimSpace(os.Getenv("CC")), "cc"))
 	path, err := exec.LookPath(command[0])
 	if err != nil {
-		return nil, "", fmt.Errorf("%w (%s)", ErrNoCompiler, command[0])
+		return nil, "", fmt.Errorf("%w: %s was not found", kernel.ErrNoCompiler, command[0])
 	}
 	info, err := os.Stat(path)
 	if err != nil {
@@ -76,14 +58,10 @@ func find() (command []string, version string, err error) {
 }
 
 // open loads a library. It stays loaded: opening it again finds the same copy, and it is small.
-func open(path string) (Run, error) {
-	name := C.CString(path)
-	defer C.free(unsafe.Pointer(name))
-	var message *C.char
-	run := C.open_run(name, &message)
-	if run == nil {
-		defer C.free(unsafe.Pointer(message))
-		return nil, errors.New(C.GoString(message))
+func open(path string) (run Run, err error) {
+	library, err := purego.Dlopen(path, purego.RTLD_NOW|purego.RTLD_LOCAL)
+	if err == nil {
+		purego.RegisterLibFunc(&run, library, "run")
 	}
-	return func(job unsafe.Pointer, id int) { C.call(run, job, C.long(id)) }, nil
+	return run, err
 }

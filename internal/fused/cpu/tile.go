@@ -2,6 +2,7 @@ package cpu
 
 import (
 	"fmt"
+	"slices"
 	"strings"
 
 	"github.com/gopinn/gopinn/internal/kernel"
@@ -31,8 +32,12 @@ func (t *tile) stride(values int) int { return values*t.vectors | 1 }
 func (g *generator) newTile(b kernel.Batch) *tile {
 	const depth = 48 // multiply-adds for each load of a sum; more gains nothing
 	channels := 1
-	for _, pass := range b.Passes {
-		channels = max(channels, pass.Channels)
+	b.Passes = slices.Clone(b.Passes)
+	for p, pass := range b.Passes {
+		channels, b.Passes[p].Layers = max(channels, pass.Channels), nil
+		for _, layer := range pass.Layers {
+			b.Passes[p].Layers = append(b.Passes[p].Layers, layer.Saving())
+		}
 	}
 	t := g.layOut(b, 1)
 	for t.vectors*channels*g.quads < depth && 8*t.vectors*g.lanes <= b.Points {

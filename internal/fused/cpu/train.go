@@ -102,16 +102,13 @@ func (g *generator) flush() string {
 		static __attribute__((noinline)) void add_vectors(double *to, const V *from, long n) { add_lanes(to, (real *)from, n, LANES); }
 		static __attribute__((noinline)) void add_quads(double *to, const V *from, long n) { add_lanes(to, (real *)from, n, 16 / sizeof(real)); }`)
 	var b strings.Builder
-	next := 0
-	looseUntil := func(end int) {
-		fmt.Fprintf(&b, "add_vectors(me->gradient + %d, me->sums + %d, %d);\n", next, g.kernel.Loose(next), end-next)
+	for _, s := range g.kernel.Segments() {
+		if s.Loose {
+			fmt.Fprintf(&b, "add_vectors(me->gradient + %d, me->sums + %d, %d);\n", s.Offset, g.kernel.Loose(s.Offset), s.Columns)
+		} else {
+			fmt.Fprintf(&b, "for (long i = 0; i < %d; i++) add_quads(me->gradient + %d + i * %[3]d, me->sums + %d + i * %d, %[3]d);\n",
+				s.Rows, s.Offset, s.Columns, g.matrixSums[s.Matrix], g.groups(s.Columns))
+		}
 	}
-	for _, m := range g.kernel.Matrices {
-		looseUntil(m.Offset)
-		fmt.Fprintf(&b, "for (long i = 0; i < %d; i++) add_quads(me->gradient + %d + i * %[3]d, me->sums + %d + i * %d, %[3]d);\n",
-			m.Rows, m.Offset, m.Columns, g.matrixSums[m], g.groups(m.Columns))
-		next = m.Offset + m.Rows*m.Columns
-	}
-	looseUntil(g.kernel.Weights)
 	return g.function("flush", "worker *me", b.String()+"__builtin_memset(me->sums, 0, sizeof me->sums);\n")
 }

@@ -1,0 +1,83 @@
+// Package cuda is the fused engine's back end for NVIDIA GPUs. A block takes a tile of 32 points
+// through the networks and back, in shared memory as far as that goes, and then takes another.
+// It uses no atomics, so the same run gives the same bits.
+package cuda
+
+import (
+	"unsafe"
+
+	"github.com/gopinn/gopinn/internal/fused/cuda/driver"
+	"github.com/gopinn/gopinn/internal/kernel"
+)
+
+const (
+	residualsKernel = "residuals"
+	tallyKernel     = "gather"
+	gradientKernel  = "gradient"
+	finishKernel    = "finish"
+)
+
+// Compiler turns CUDA source into an image that a GPU can load.
+type Compiler func(source string, capability int) ([]byte, error)
+
+// Backend runs one kernel.
+type Backend struct {
+	layout  *layout
+	gpu     *driver.GPU
+	compile Compiler
+	blocks  int
+}
+
+// New prepares a kernel for a GPU.
+func New(k *kernel.Kernel, gpu *driver.GPU, compile Compiler) *Backend {
+	b, tiles := &Backend{layout: newLayout(k, gpu.Limits), gpu: gpu, compile: compile}, 0
+	for _, batch := range k.Batches {
+		tiles += (batch.Points + lanes - 1) / lanes
+	}
+	b.blocks = min(tiles, gpu.Multiprocessors*b.layout.resident)
+	return b
+}
+
+// Tile returns how many points of a batch are taken together.
+func (b *Backend) Tile(int) int { return lanes }
+
+// Workers returns how many blocks share the tiles.
+func (b *Backend) Workers() int { return b.blocks }
+
+// Scratch returns the bytes of memory that the kernel needs.
+func (b *Backend) Scratch() int {
+	return b.blocks * (b.layout.talliesBytes() + b.layout.own*b.layout.kernel.DType.Size())
+}
+
+// Source returns the CUDA of the kernels that train, or of the one that writes out residuals.
+func (b *Backend) Source(train bool) string {
+	if train {
+		return b.layout.train()
+	}
+	return b.layout.residuals()
+}
+
+// Load compiles one of the two sources. The function that it returns queues the job's launches
+// and does not wait for them: reading a tensor does that.
+func (b *Backend) Load(train bool) (func(*kernel.Job) error, error) {
+	image, err := b.compile(b.Source(train), b.gpu.Capability)
+	if err != nil {
+		return nil, err
+	}
+	k := b.layout.kernel
+	sweep := func(name string) driver.Launch {
+		return driver.Launch{Name: name, Blocks: b.blocks, Threads: threads, Shared: b.layout.shared * k.DType.Size()}
+	}
+	launches := []driver.Launch{sweep(residualsKernel)}
+	if train {
+		launches = []driver.Launch{sweep(gradientKernel), {Name: finishKernel, Blocks: (k.Weights + lanes - 1) / lanes, Threads: threads}}
+		if k.TwoPass {
+			launches = append([]driver.Launch{sweep(tallyKernel)}, launches...)
+		}
+	}
+	repeat, err := b.gpu.Load(image, launches)
+	if err != nil {
+		return nil, err
+	}
+	return func(job *kernel.Job) error { return repeat(unsafe.Pointer(job), max(job.Steps, 1)) }, nil
+}
