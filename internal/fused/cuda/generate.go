@@ -37,7 +37,8 @@ func (l *layout) sweep(s *kernel.Source, name string, backward bool, before stri
 			code = append(code, l.backward(t)...)
 		}
 		function := s.Function("FN", name, "const job &j, const long long *batch, long long tile, statistics *terms", fmt.Sprintf(
-			`real *const shared = (real *)shared_memory, *const own = own_of(j, blockIdx.x), *const residuals = j.residuals;
+			`DECLARE_WARP;
+			real *const shared = (real *)shared_memory, *const own = own_of(j, blockIdx.x), *const residuals = j.residuals;
 			const real *const weights = j.weights, *const columns = j.columns + batch[1] + tile * %d;
 			const int count = min(batch[0] - tile * 32, 32LL);
 			%v`, len(t.Columns)*lanes, code))
@@ -52,11 +53,12 @@ func (l *layout) sweep(s *kernel.Source, name string, backward bool, before stri
 	}
 	s.Printf(`KERNEL(%s, %d) {
 		__shared__ statistics terms[%d];
+		DECLARE_WARP;
 		real *const shared = (real *)shared_memory, *const own = own_of(j, blockIdx.x);
-		for (int term = threadIdx.x; term < %[3]d; term += THREADS) terms[term].seen = tally{};
+		ROLLED for (int term = threadIdx.x; term < %[3]d; term += THREADS) terms[term].seen = tally{};
 		%s__syncthreads();
 		long long tile = blockIdx.x;
-		_Pragma("unroll 1") for (int b = 0; b < %d; b++) {
+		ROLLED for (int b = 0; b < %d; b++) {
 		const long long *batch = j.batches + 3 * b, tiles = (batch[0] + 31) / 32;
 		const int first_term = %s0;
 		for (; tile < tiles; tile += j.workers) switch (b) {

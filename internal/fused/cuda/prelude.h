@@ -1,9 +1,11 @@
 // What generated CUDA kernels share. THREADS, FN and real are defined.
 
 #define UNROLLED _Pragma("unroll")
+#define ROLLED _Pragma("unroll 1")
 #define WARPS (THREADS / 32)
 #define LANE ((int)threadIdx.x % 32)
-#define WARP ((int)threadIdx.x / 32)
+// Through a shuffle, the compiler knows that a warp takes each branch on its number together.
+#define DECLARE_WARP const int WARP = __shfl_sync(~0u, (int)threadIdx.x / 32, 0)
 
 // N numbers that move in one instruction.
 template <int N> struct alignas(N * sizeof(real)) Pack { real at[N]; };
@@ -43,7 +45,11 @@ FN void count_in(tally *all, real r, int count, bool deviations) {
 // Merges n tallies in a fixed order. The result holds in lane 0.
 FN tally gathered(const tally *tallies, int n) {
   tally all = {};
-  for (int i = LANE; i < n; i += 32) all = merged(all, tallies[i]);
+  ROLLED for (int start = LANE; start < n; start += 4 * 32) {
+    tally some[4] = {};  // loaded together, so that their latencies overlap
+    UNROLLED for (int i = 0; i < 4; i++) if (start + 32 * i < n) some[i] = tallies[start + 32 * i];
+    UNROLLED for (int i = 0; i < 4; i++) all = merged(all, some[i]);
+  }
   UNROLLED for (int distance = 16; distance; distance /= 2) {
     const tally other = {__shfl_xor_sync(~0u, all.count, distance), __shfl_xor_sync(~0u, all.mean, distance),
                          __shfl_xor_sync(~0u, all.deviations, distance)};

@@ -3,6 +3,7 @@ package cuda
 import (
 	"fmt"
 	"math"
+	"strings"
 )
 
 // operand is one side of a product: values by an index of the result, and by the depth summed over.
@@ -24,6 +25,7 @@ type product struct {
 	depth       int
 	out         string
 	outStride   int
+	adds        bool // to what is in out
 }
 
 // threads returns how many threads cover the index.
@@ -73,7 +75,7 @@ func (p product) blocked(sums int) (best product) {
 			work, loads := float64(p.left.each*p.right.each), float64(p.left.each+p.right.each)
 			cost := 0.0
 			for busy := (p.left.threads()*p.right.threads() + lanes - 1) / lanes; busy > 0; busy -= warps {
-				cost += max(float64(min(busy, warps))*max(work/4, loads/2), work+loads/2)
+				cost += max(float64(min(busy, warps))*(max(work/4, loads/2)+loads/4), 1.5*work+loads)
 			}
 			if cost < least {
 				least, best = cost, p
@@ -83,8 +85,7 @@ func (p product) blocked(sums int) (best product) {
 	return best
 }
 
-// code returns the statements of a product that has been blocked. If right runs along the depth, as
-// for the weights' gradient, the sums are added to out.
+// code returns the statements of a product that has been blocked.
 func (p product) code() string {
 	step := 1
 	for _, o := range []operand{p.left, p.right} {
@@ -92,35 +93,49 @@ func (p product) code() string {
 			step = max(step, o.pack)
 		}
 	}
+	var b strings.Builder
 	// A warp takes a patch up to 8 wide, so that many of its loads are of the same address.
-	patch := gcd(p.right.threads(), 8)
-	store := fmt.Sprintf(`Pack<%[1]d> pack;
-		UNROLLED for (int p = 0; p < %[1]d; p++) pack.at[p] = sum[y][x + p];
-		*(Pack<%[1]d> *)to = pack;`, p.right.pack)
-	if p.right.alongDepth {
-		store = "*to += sum[y][x];"
-	}
-	return fmt.Sprintf(`_Pragma("unroll 1") for (int cell = threadIdx.x; cell < %[1]d; cell += THREADS) {
+	fmt.Fprintf(&b, `ROLLED for (int cell = threadIdx.x; cell < %d; cell += THREADS) {
 		const int row = cell / %[2]d %% %[3]d, column = cell / (%[2]d * %[3]d) * %[2]d + cell %% %[2]d;
-		real sum[%[4]d][%[5]d] = {};
-		_Pragma("unroll %[17]d") for (int k = 0; k < %[6]d; k += %[7]d) {
-		%[8]s%[9]sUNROLLED for (int d = 0; d < %[7]d; d++) UNROLLED for (int y = 0; y < %[4]d; y++) UNROLLED for (int x = 0; x < %[5]d; x++) {
-		sum[y][x] += left[y][d] * right[x][d];
+		real sum[%d][%d] = {};
+		`, p.left.threads()*p.right.threads(), gcd(p.right.threads(), 8), p.left.threads(), p.left.each, p.right.each)
+	fmt.Fprintf(&b, "_Pragma(\"unroll %d\") for (int k = 0; k < %d; k += %d) {\n", max(128/(step*p.left.each*p.right.each), 1), p.depth, step)
+	b.WriteString(p.left.load("left", "row", step) + p.right.load("right", "column", step))
+	fmt.Fprintf(&b, "UNROLLED for (int d = 0; d < %d; d++) %s sum[y][x] += left[y][d] * right[x][d];\n}\n", step, p.eachSum(1))
+	if p.adds {
+		// All the loads come before any store, so that their latencies overlap.
+		b.WriteString(p.eachPack("UNROLLED for (int p = 0; p < %d; p++) sum[y][x + p] += to[p];"))
+	}
+	b.WriteString(p.eachPack(`Pack<%[1]d> pack;
+		UNROLLED for (int p = 0; p < %[1]d; p++) pack.at[p] = sum[y][x + p];
+		*(Pack<%[1]d> *)to = pack;`))
+	return b.String() + "}\n"
+}
+
+func (p product) eachSum(step int) string {
+	return fmt.Sprintf("UNROLLED for (int y = 0; y < %d; y++) UNROLLED for (int x = 0; x < %d; x += %d)", p.left.each, p.right.each, step)
+}
+
+// eachPack returns a loop over those of a thread's runs of sums that are in the result, with to
+// pointing at their place there. The body is a format for the length of a run.
+func (p product) eachPack(body string) string {
+	return fmt.Sprintf(`%s {
+		const int i = %s + y %% %d, n = %s;
+		real *to = %s + i * %d + n;
+		if (%s && %s) {
+		%s
 		}
 		}
-		UNROLLED for (int y = 0; y < %[4]d; y++) UNROLLED for (int x = 0; x < %[5]d; x += %[10]d) {
-		const int i = %[11]s + y %% %[12]d, n = %[13]s;
-		if (%[14]s) {
-		real *to = %[15]s;
-		%[16]s
-		}
-		}
-		}
-		`, p.left.threads()*p.right.threads(), patch, p.left.threads(), p.left.each, p.right.each, p.depth, step,
-		p.left.load("left", "row", step), p.right.load("right", "column", step), p.right.run(),
-		p.left.index("row", "y"), p.left.run(), p.right.index("column", "x"),
-		fmt.Sprintf("i < %d && n < %d", p.left.extent, p.right.extent), fmt.Sprintf("%s + i * %d + n", p.out, p.outStride), store,
-		max(128/(step*p.left.each*p.right.each), 1))
+		`, p.eachSum(p.right.run()), p.left.index("row", "y"), p.left.run(), p.right.index("column", "x"), p.out, p.outStride,
+		p.left.holds("i"), p.right.holds("n"), fmt.Sprintf(body, p.right.run()))
+}
+
+// holds returns the condition that one of a thread's indices is not past the end.
+func (o operand) holds(index string) string {
+	if o.extent%o.each == 0 {
+		return "true"
+	}
+	return fmt.Sprint(index, " < ", o.extent)
 }
 
 func gcd(a, b int) int {

@@ -54,7 +54,7 @@ func (l *layout) backward(t tile) (code phases) {
 				l.neurons(t, p, i-1, slices.Concat(before.Backward, before.Forward)),
 				l.product(product{
 					left: byPoints(adjoint, m.Rows), right: byPoints(t.post, m.Columns), depth: pass.Channels * lanes,
-					out: fmt.Sprint("own + ", m.Offset), outStride: m.Columns,
+					out: fmt.Sprint("own + ", m.Offset), outStride: m.Columns, adds: true,
 				}))
 		}
 	}
@@ -87,7 +87,7 @@ func (l *layout) neurons(t tile, pass, layer int, p kernel.Program) string {
 	before, program, after := l.stage(t, p, this.Params, map[kernel.Kind]func(int) string{
 		kernel.Pre: pre, kernel.PreAdjoint: pre, kernel.Post: post, kernel.PostAdjoint: post,
 	})
-	return fmt.Sprintf("%s_Pragma(\"unroll 1\") for (int j = WARP; j < %d; j += WARPS) {\n%s}\n%s", before, this.Width, program, after)
+	return fmt.Sprintf("%sROLLED for (int j = WARP; j < %d; j += WARPS) {\n%s}\n%s", before, this.Width, program, after)
 }
 
 // point runs one of the point's programs, in a scope where residual and seeds are arrays.

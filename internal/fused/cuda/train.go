@@ -19,7 +19,7 @@ func (l *layout) train() string {
 		return fmt.Sprintf("real seeds[%d];\n", t.Terms) +
 			eachTerm(t, "seeds[term] = LANE < count ? seed(residual[term], terms[term].mean, terms[term].loss) : 0;") + l.point(t, t.Point.Backward)
 	}
-	publish := fmt.Sprintf("for (int term = threadIdx.x; term < %d; term += THREADS) tallies_of(j, term)[blockIdx.x] = terms[term].seen;\n", k.Terms)
+	publish := fmt.Sprintf("ROLLED for (int term = threadIdx.x; term < %d; term += THREADS) tallies_of(j, term)[blockIdx.x] = terms[term].seen;\n", k.Terms)
 	const prepare = "term_loss(all, j.term_weights[term], terms[term].loss), terms[term].mean = all.mean;\n"
 
 	before := fmt.Sprintf(`for (int i = threadIdx.x; i < %d; i += THREADS) own[i] = 0;
@@ -27,19 +27,21 @@ func (l *layout) train() string {
 		`, k.Weights, l.sumCount(), l.sums)
 	if k.TwoPass {
 		l.sweep(s, tallyKernel, false, "", tally, publish)
-		before += fmt.Sprintf(`for (int term = WARP; term < %d; term += WARPS) {
+		before += fmt.Sprintf(`ROLLED for (int term = WARP; term < %d; term += WARPS) {
 			const tally all = gathered(tallies_of(j, term), j.workers);
 			if (LANE == 0) %s}
 			`, k.Terms, prepare)
 		l.sweep(s, gradientKernel, true, before, pullBack, l.collectSums())
 	} else {
 		// The mean's seeds depend on the number of points alone.
+		var batch strings.Builder
 		for i, t := range l.tiles {
-			before += fmt.Sprintf(`for (int term = %d + threadIdx.x; term < %d; term += THREADS) {
-				const tally all = {(double)j.batches[%d], 0, 0};
-				%s}
-				`, t.FirstTerm, t.FirstTerm+t.Terms, 3*i, prepare)
+			fmt.Fprintf(&batch, "term < %d ? %d : ", t.FirstTerm+t.Terms, i)
 		}
+		before += fmt.Sprintf(`ROLLED for (int term = threadIdx.x; term < %d; term += THREADS) {
+			const tally all = {(double)j.batches[3 * (%s0)], 0, 0};
+			%s}
+			`, k.Terms, &batch, prepare)
 		l.sweep(s, gradientKernel, true, before, func(t tile) string { return tally(t) + pullBack(t) }, publish+l.collectSums())
 	}
 	l.finish(s)
@@ -68,6 +70,7 @@ func (l *layout) finish(s *kernel.Source) {
 	s.Printf(`KERNEL(%s, 1) {
 		__shared__ double parts[WARPS][32];
 		__shared__ bool finite[WARPS];
+		DECLARE_WARP;
 		const int i = blockIdx.x * 32 + LANE;
 		double sum = 0;
 		if (i < %d) {
@@ -75,7 +78,7 @@ func (l *layout) finish(s *kernel.Source) {
 		}
 		parts[WARP][LANE] = sum;
 		bool sound = true;
-		for (int term = WARP; term < %d; term += WARPS) {
+		ROLLED for (int term = WARP; term < %d; term += WARPS) {
 		double loss[3];
 		term_loss(gathered(tallies_of(j, term), j.workers), j.term_weights[term], loss);
 		sound &= isfinite(loss[0]);
