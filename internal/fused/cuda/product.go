@@ -97,7 +97,7 @@ func (p product) code() string {
 	// A warp takes a patch up to 8 wide, so that many of its loads are of the same address.
 	fmt.Fprintf(&b, `ROLLED for (int cell = threadIdx.x; cell < %d; cell += THREADS) {
 		const int row = cell / %[2]d %% %[3]d, column = cell / (%[2]d * %[3]d) * %[2]d + cell %% %[2]d;
-		real sum[%d][%d] = {};
+		real sum[%[4]d][%[5]d] = {};
 		`, p.left.threads()*p.right.threads(), gcd(p.right.threads(), 8), p.left.threads(), p.left.each, p.right.each)
 	fmt.Fprintf(&b, "_Pragma(\"unroll %d\") for (int k = 0; k < %d; k += %d) {\n", max(128/(step*p.left.each*p.right.each), 1), p.depth, step)
 	b.WriteString(p.left.load("left", "row", step) + p.right.load("right", "column", step))
