@@ -47,14 +47,18 @@ func FindNVRTC(libtorch string) (*NVRTC, error) {
 	if path := os.Getenv("GOPINN_NVRTC"); path != "" {
 		return openNVRTC(path)
 	}
-	packages := filepath.Dir(filepath.Dir(libtorch))
-	paths := slices.Concat(matches(libtorch, "libnvrtc.so.*"), matches(libtorch, "libnvrtc-????????.so.*"), matches(packages, "nvidia/*/lib/libnvrtc.so.*"))
-	for _, path := range append(paths, "libnvrtc.so.13", "libnvrtc.so.12") {
+	for _, path := range append(besideLibtorch(libtorch), "libnvrtc.so.13", "libnvrtc.so.12") {
 		if n, err := openNVRTC(path); err == nil {
 			return n, nil
 		}
 	}
 	return nil, fmt.Errorf("%w: NVRTC is not with the libtorch in %s (set GOPINN_NVRTC to its libnvrtc.so)", kernel.ErrNoCompiler, libtorch)
+}
+
+func besideLibtorch(folder string) []string {
+	packages := filepath.Dir(filepath.Dir(folder))
+	hashed := "libnvrtc-" + strings.Repeat("[0-9a-f]", 8) + ".so.*"
+	return slices.Concat(matches(folder, "libnvrtc.so.*"), matches(folder, hashed), matches(packages, "nvidia/*/lib/libnvrtc.so.*"))
 }
 
 func matches(folder, pattern string) []string {
