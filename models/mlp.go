@@ -33,6 +33,13 @@ func NewLinear(inputs, outputs int, random *torch.Generator, o torch.Options) *L
 	return &Linear{draw(outputs, inputs), draw(outputs)}
 }
 
+// NewXavier draws a layer as torch.nn.init.xavier_uniform_ does, with biases of zero.
+func NewXavier(inputs, outputs int, random *torch.Generator, o torch.Options) *Linear {
+	bound := math.Sqrt(6 / float64(inputs+outputs))
+	weight := random.Uniform(-bound, bound, outputs, inputs).To(o)
+	return &Linear{weight.RequireGrad().Keep(), torch.Zeros(o, outputs).RequireGrad().Keep()}
+}
+
 // Forward returns x Weight' + Bias.
 func (l *Linear) Forward(x torch.Tensor) torch.Tensor { return x.Linear(l.Weight, l.Bias) }
 
@@ -53,6 +60,8 @@ type Config struct {
 	Activation      Activation
 	Options         torch.Options
 	Random          *torch.Generator // nil is the stream of seed 0
+	// Layer draws each layer; nil is [NewLinear].
+	Layer func(inputs, outputs int, random *torch.Generator, o torch.Options) *Linear
 }
 
 // Check returns the reason that c describes no network, or nil.
@@ -93,6 +102,9 @@ func NewMLP(c Config) (*MLP, error) {
 	if c.Random == nil {
 		c.Random = torch.NewGenerator(0)
 	}
+	if c.Layer == nil {
+		c.Layer = NewLinear
+	}
 	activations, err := c.Activation.modules(c.Hidden, c.Options)
 	if err != nil {
 		return nil, err
@@ -100,7 +112,7 @@ func NewMLP(c Config) (*MLP, error) {
 	m, widths := &MLP{Activations: activations}, c.widths()
 	err = torch.Scope(func() {
 		for i, width := range widths[1:] {
-			m.Layers = append(m.Layers, NewLinear(widths[i], width, c.Random, c.Options))
+			m.Layers = append(m.Layers, c.Layer(widths[i], width, c.Random, c.Options))
 		}
 	})
 	if err != nil {

@@ -98,3 +98,11 @@ func TestBadConfigs(t *testing.T) {
 		}
 	}
 }
+
+func TestXavier(t *testing.T) {
+	layer := models.NewXavier(100, 50, torch.NewGenerator(1), torch.Options{})
+	largest, bias := floats.Norm(layer.Weight.Values(), math.Inf(1)), floats.Norm(layer.Bias.Values(), 1)
+	if bound := math.Sqrt(6.0 / 150); largest > bound || largest < 0.99*bound || bias != 0 {
+		t.Errorf("weights reach %v, want %v; biases add up to %v", largest, bound, bias)
+	}
+}

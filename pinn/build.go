@@ -85,13 +85,37 @@ func (p *Problem) batches(grid []int) ([]plan.Batch, error) {
 				faults = append(faults, fmt.Errorf("%s: %w", t.name, err))
 			}
 		}
-		i := slices.IndexFunc(batches, func(b plan.Batch) bool { return maps.EqualFunc(b.Points, points, slices.Equal) })
+		i := slices.IndexFunc(batches, func(b plan.Batch) bool {
+			return b.Redraw == nil && t.redraw == nil && maps.EqualFunc(b.Points, points, slices.Equal)
+		})
 		if i < 0 {
-			i, batches = len(batches), append(batches, plan.Batch{Points: plan.Points(points)})
+			i, batches = len(batches), append(batches, t.batch(points))
 		}
 		batches[i].Terms = append(batches[i].Terms, plan.Term{Name: t.name, Residual: t.residual, Weight: t.weight})
 	}
 	return batches, errors.Join(faults...)
+}
+
+func (t *Term) batch(points Points) plan.Batch {
+	if t.redraw == nil {
+		return plan.Batch{Points: plan.Points(points)}
+	}
+	own := plan.Points{}
+	for v, values := range points {
+		own[v] = slices.Clone(values)
+	}
+	// Whether the function writes into a column or replaces it, the number of points stays as it is.
+	return plan.Batch{Points: own, Redraw: func(step int) error {
+		drawn := maps.Clone(own)
+		t.redraw(step, Points(drawn))
+		for v, values := range own {
+			if len(drawn[v]) != len(values) {
+				return fmt.Errorf("%s: Redraw gave %d values of %v in place of %d", t.name, len(drawn[v]), v, len(values))
+			}
+			copy(values, drawn[v])
+		}
+		return nil
+	}}
 }
 
 func (p *Problem) model(s Settings) (*plan.Model, error) {

@@ -110,6 +110,7 @@ type Term struct {
 	regions  []Region
 	points   Points
 	given    bool // whether On was called
+	redraw   func(step int, points Points)
 }
 
 // Equate adds the term left - right, which holds throughout the domain unless told otherwise.
@@ -129,6 +130,13 @@ func (t *Term) Where(regions ...Region) *Term {
 // may hold any other [expr.Var] that the term uses, such as a measured value.
 func (t *Term) On(points Points) *Term {
 	t.points, t.given = points, true
+	return t
+}
+
+// Redraw has the term's points change before each step. The function gets the number of steps taken
+// so far, and the training's own copy of the points. It may overwrite their values, and no more.
+func (t *Term) Redraw(redraw func(step int, points Points)) *Term {
+	t.redraw = redraw
 	return t
 }
 

@@ -75,6 +75,10 @@ type Settings struct {
 
 	// Progress is called by [Train] about ten times a second.
 	Progress func(Progress)
+	// Observe is called by [Train] at the start, and after every ObserveEvery steps (100). The
+	// solution's weights move on when it returns. An error ends the training.
+	Observe      func(*Solution) error
+	ObserveEvery int
 }
 
 // Progress is how far training has come.
@@ -97,6 +101,7 @@ func (s Settings) withDefaults() Settings {
 		s.Optimizer = optim.Adam
 	}
 	s.Rate, s.Steps, s.Threads = cmp.Or(s.Rate, 1e-3), cmp.Or(s.Steps, 10_000), cmp.Or(s.Threads, runtime.GOMAXPROCS(0))
+	s.ObserveEvery = cmp.Or(s.ObserveEvery, 100)
 	return s
 }
 
@@ -111,6 +116,7 @@ func (s Settings) Check() error {
 	}
 	require(s.Rate > 0 && plan.Finite(s.Rate), "the learning rate is a positive number, not %v", s.Rate)
 	require(s.Steps >= NoSteps, "the number of steps cannot be %d", s.Steps)
+	require(s.ObserveEvery > 0, "cannot observe every %d steps", s.ObserveEvery)
 	require(s.Threads > 0 && s.Threads <= MaxThreads, "the number of threads is from 1 to %d, not %d", MaxThreads, s.Threads)
 	require(s.DType == torch.Float32 || s.DType == torch.Float64, "the type is float32 or float64")
 	require(s.Engine == Fused || s.Engine == Autograd, "the engine is fused or autograd")

@@ -2,15 +2,13 @@ package pinn
 
 import (
 	"fmt"
-	"math"
+	"strings"
 	"time"
-
-	"gonum.org/v1/gonum/floats"
-	"gonum.org/v1/gonum/stat"
 
 	"github.com/gopinn/gopinn/expr"
 	"github.com/gopinn/gopinn/internal/plan"
 	"github.com/gopinn/gopinn/models"
+	"github.com/gopinn/gopinn/torch"
 )
 
 // Status is why training stopped.
@@ -89,22 +87,29 @@ func (s *Solution) Network(field expr.Expr) models.Module {
 	return s.model.Networks[i].Module
 }
 
-// Metrics measure values against a reference.
-type Metrics struct {
-	L2       float64 // the norm of the error over that of the reference
-	MSE, MAE float64
-	EVS      float64 // explained variance: 1 - var(error) / var(reference)
-	MaxError float64
-}
-
-// Score returns the metrics of values. Both slices have the same length.
-func Score(values, reference []float64) Metrics {
-	errs, n := floats.SubTo(make([]float64, len(values)), values, reference), float64(len(values))
-	return Metrics{
-		L2:       floats.Norm(errs, 2) / floats.Norm(reference, 2),
-		MSE:      floats.Dot(errs, errs) / n,
-		MAE:      floats.Norm(errs, 1) / n,
-		EVS:      1 - stat.PopVariance(errs, nil)/stat.PopVariance(reference, nil),
-		MaxError: floats.Norm(errs, math.Inf(1)),
+// Parameters returns every learned tensor by name. An unknown has its own name. A network's start
+// with those of its fields: an MLP has u.layers.0.weight, u.layers.0.bias and u.shapes.0, laid out as
+// in torch.nn.Linear, and any other module has u.0, u.1 and so on.
+func (s *Solution) Parameters() map[string]torch.Tensor {
+	named := map[string]torch.Tensor{}
+	for _, u := range s.model.Unknowns {
+		named[u.Symbol.Name()] = u.Value
 	}
+	for _, n := range s.model.Networks {
+		var fields []string
+		for _, f := range n.Fields {
+			fields = append(fields, f.Name())
+		}
+		prefix, rest := strings.Join(fields, ",")+".", n.Module.Parameters()
+		if mlp, ok := n.Module.(*models.MLP); ok {
+			for i, layer := range mlp.Layers {
+				named[fmt.Sprint(prefix, "layers.", i, ".weight")], named[fmt.Sprint(prefix, "layers.", i, ".bias")] = layer.Weight, layer.Bias
+			}
+			prefix, rest = prefix+"shapes.", rest[2*len(mlp.Layers):]
+		}
+		for i, p := range rest {
+			named[fmt.Sprint(prefix, i)] = p
+		}
+	}
+	return named
 }

@@ -176,3 +176,43 @@ func TestScore(t *testing.T) {
 		t.Errorf("got %v, want %v", got, want)
 	}
 }
+
+func TestRedrawnPointsReachBothEngines(t *testing.T) {
+	p := pinn.New()
+	x, target := p.Space("x", 0, 1), expr.Var("target")
+	p.Equate("fit", p.Field("u"), zero).Weight(0)
+	given := pinn.Points{x: make([]float64, 70), target: make([]float64, 70)}
+	p.Equate("drawn", target.Scale(2), zero).On(given).Redraw(func(step int, points pinn.Points) {
+		if points[target] = slices.Repeat([]float64{float64(step)}, 70); step == 9 {
+			points[target] = nil
+		}
+	})
+	for _, engine := range engines {
+		s := quick(0)
+		s.Engine = engine
+		trainer := start(t, p, s)
+		if loss, err := trainer.Step(4); err != nil || loss != 36 || given[target][0] != 0 {
+			t.Errorf("%v: loss %v before the fourth step, want 36; %v", engine, loss, err)
+		}
+		if _, err := trainer.Step(10); err == nil || !strings.Contains(err.Error(), "drawn: Redraw gave 0 values") {
+			t.Errorf("%v: got %v", engine, err)
+		}
+	}
+}
+
+func TestObservingChangesNothing(t *testing.T) {
+	p, _, _ := oscillator()
+	s, seen := quick(25), []int{}
+	s.ObserveEvery, s.Observe = 10, func(now *pinn.Solution) error {
+		seen = append(seen, now.Steps)
+		return nil
+	}
+	if got, want := train(t, p, s).Loss, train(t, p, quick(25)).Loss; got != want || !slices.Equal(seen, []int{0, 10, 20}) {
+		t.Errorf("loss %v, want %v; observed at %v", got, want, seen)
+	}
+	enough := errors.New("enough")
+	s.Observe = func(*pinn.Solution) error { return enough }
+	if _, err := pinn.Train(t.Context(), p, s); !errors.Is(err, enough) {
+		t.Errorf("got %v", err)
+	}
+}

@@ -21,10 +21,11 @@ type Engine struct {
 
 // chunk is some of the points of one batch.
 type chunk struct {
-	batch     plan.Batch
-	firstTerm int
-	points    int
-	columns   map[expr.Expr]torch.Tensor
+	batch         plan.Batch
+	index         int // of the batch
+	firstTerm     int
+	start, points int
+	columns       map[expr.Expr]torch.Tensor
 	// by lists the variables that each expression is differentiated by. One backward pass gives them all.
 	by map[expr.Expr][]expr.Expr
 }
@@ -33,7 +34,7 @@ type chunk struct {
 func New(p *plan.Plan) *Engine {
 	e, options := &Engine{plan: p}, p.Model.Weights.Options()
 	firstTerm := 0
-	for _, b := range p.Batches {
+	for index, b := range p.Batches {
 		by, varied := map[expr.Expr][]expr.Expr{}, map[expr.Expr]bool{}
 		for _, part := range expr.Sort(b.Residuals()...) {
 			if args := part.Args(); part.Op() == expr.OpD {
@@ -46,7 +47,7 @@ func New(p *plan.Plan) *Engine {
 		}
 		for i := range pieces {
 			start, end := n*i/pieces, n*(i+1)/pieces
-			c := chunk{b, firstTerm, end - start, map[expr.Expr]torch.Tensor{}, by}
+			c := chunk{b, index, firstTerm, start, end - start, map[expr.Expr]torch.Tensor{}, by}
 			for v, values := range b.Points {
 				column := torch.FromSlice(options, values[start:end])
 				if varied[v] {
@@ -59,6 +60,18 @@ func New(p *plan.Plan) *Engine {
 		firstTerm += len(b.Terms)
 	}
 	return e
+}
+
+// Bind implements [plan.Engine].
+func (e *Engine) Bind(batch int) error {
+	for _, c := range e.chunks {
+		for v, column := range c.columns {
+			if c.index == batch {
+				column.Copy(torch.FromSlice(column.Options(), c.batch.Points[v][c.start:][:c.points]))
+			}
+		}
+	}
+	return nil
 }
 
 func (e *Engine) scope(body func()) error {

@@ -37,6 +37,8 @@ type Engine struct {
 	gradient torch.Tensor
 	losses   torch.Tensor
 	taken    torch.Tensor
+	columns  torch.Tensor
+	bindings []binding
 	outputs  int // residuals of all terms
 }
 
@@ -94,7 +96,7 @@ func NewOn(p *plan.Plan, backend func(*kernel.Kernel) (Backend, error)) (*Engine
 	}
 	e.job.Weights, e.job.Workers = p.Model.Weights.Data(), int64(e.backend.Workers())
 	e.job.Scratch = e.hold(torch.Zeros(e.options(torch.Int64), (e.backend.Scratch()+7)/8)).Data()
-	return e, e.bindPoints(k)
+	return e, e.layOutColumns(k)
 }
 
 func (e *Engine) options(d torch.DType) torch.Options {

@@ -26,6 +26,8 @@ type Plan struct {
 type Batch struct {
 	Points Points
 	Terms  []Term
+	// Redraw, if it is set, changes the points before each step. Engines leave that to their caller.
+	Redraw func(step int) error
 }
 
 // Term is a residual that should be zero. The total loss is the sum of each Weight times the loss
@@ -66,6 +68,8 @@ func (p Points) Len() int {
 // Engine evaluates and trains a plan. Its methods work on the model's weights as they are then.
 // Call them inside a [torch.Scope].
 type Engine interface {
+	// Bind reads a batch's points again. Their values may have changed, but not their number.
+	Bind(batch int) error
 	// Residuals returns each term's residual at each of its points.
 	Residuals() ([][]float64, error)
 	// Gradient returns each term's loss, unweighted, and the total loss's gradient by the weights.
