@@ -8,7 +8,7 @@ import (
 
 // coleHopf returns the solution of Burgers' equation from -sin(pi x). The Cole-Hopf transform makes
 // it a ratio of two integrals against a Gaussian, which Gauss-Hermite quadrature takes.
-func coleHopf(viscosity float64) func(x, t float64) float64 {
+func coleHopf() func(x, t float64) float64 {
 	const order = 200
 	nodes, weights := make([]float64, order), make([]float64, order)
 	quad.Hermite{}.FixedLocations(nodes, weights, math.Inf(-1), math.Inf(1))

@@ -22,7 +22,7 @@ func Example() {
 	if err != nil {
 		log.Fatal(err)
 	}
-	metrics, err := vibration.Score(solution)
-	fmt.Println(metrics.L2 < 0.02, vibration.Published(models.REAct).L2, err)
+	_, metrics, err := vibration.Scorer().Score(solution, 1)
+	fmt.Println(metrics[0].L2 < 0.02, vibration.Published(models.REAct)["l2"], err)
 	// Output: true 1.52e-06 <nil>
 }

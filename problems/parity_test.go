@@ -49,7 +49,7 @@ func matchPyTorch(t *testing.T, device pinn.Device) {
 		}
 		for _, engine := range []pinn.Engine{pinn.Fused, pinn.Autograd} {
 			t.Run(fmt.Sprint(row.Problem, "/", row.Act, "/", engine), func(t *testing.T) {
-				b := named(problems.Forward(), row.Problem)
+				b := named(slices.Concat(problems.Forward(), problems.Approx()), row.Problem)
 				s := b.Settings(named(models.Activations(), row.Act), row.Seed)
 				s.Hidden, s.DType, s.Engine, s.Device = row.Hidden, torch.Float64, engine, device
 				if s.Loss, err = loss.MeanStd(row.Alpha); err != nil {

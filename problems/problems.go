@@ -3,102 +3,115 @@
 package problems
 
 import (
-	"bytes"
-	_ "embed"
-	"encoding/json"
+	"context"
+	"encoding/binary"
+	"maps"
+	"math"
+	"math/rand/v2"
+	"slices"
 
 	"github.com/gopinn/gopinn/expr"
 	"github.com/gopinn/gopinn/models"
 	"github.com/gopinn/gopinn/pinn"
+	"github.com/gopinn/gopinn/torch"
 )
 
 // Benchmark is a problem whose solution is known.
 type Benchmark struct {
-	Name    string
-	Problem *pinn.Problem
-	Field   expr.Expr     // that is scored
-	Paper   pinn.Settings // the paper's settings, but for the activation
-	// Test returns the points to score on. Training sees neither them nor Reference.
-	Test      func() pinn.Points
+	Table, Name string
+	Problem     *pinn.Problem
+	Paper       pinn.Settings // the paper's settings, but for the activation
+	// Prepare, if it is set, must be called before training or Test. It trains a network that the
+	// problem then keeps frozen, in the type and on the device of the settings.
+	Prepare func(context.Context, pinn.Settings) (*pinn.Solution, error)
+
+	// Test returns the points to score on. Training sees neither them nor any reference.
+	Test    func() pinn.Points
+	Outputs []Output
+	Axes    []expr.Expr // to draw the outputs against
+
+	// An inverse problem has an unknown, and its true value.
+	Unknown expr.Expr
+	Truth   float64
+
+	noise float64
+	layer func(inputs, outputs int, random *torch.Generator, o torch.Options) *models.Linear
+}
+
+// Output is something to score.
+type Output struct {
+	Name      string
+	Value     expr.Expr
 	Reference func(pinn.Points) []float64
 }
 
 func (b Benchmark) String() string { return b.Name }
 
-// Score measures a solution against the reference, on the test points.
-func (b Benchmark) Score(s *pinn.Solution) (pinn.Metrics, error) {
-	points := b.Test()
-	values, err := s.Eval(b.Field, points)
-	if err != nil {
-		return pinn.Metrics{}, err
-	}
-	return pinn.Score(values, b.Reference(points)), nil
+// Scorer holds the test points and each output's reference there.
+type Scorer struct {
+	Points     pinn.Points
+	References [][]float64
+	outputs    []Output
 }
 
-// cell is one cell of a published table, and the start that its authors' run had.
-type cell struct {
-	Problem, Act string
-	// Skip is how many networks the authors had drawn before this one, from PyTorch's seed 0.
-	Skip      int
-	Shape     []float64
-	Published *pinn.Metrics
-}
-
-// The figures are from Table II of the REAct paper, and the starts from its authors' notebooks.
-//
-//go:embed table2.jsonl
-var table2 []byte
-
-func (b Benchmark) cell(a models.Activation) cell {
-	for line := range bytes.Lines(table2) {
-		var c cell
-		if err := json.Unmarshal(line, &c); err != nil {
-			panic(err)
-		}
-		if c.Problem == b.Name && c.Act == a.String() {
-			return c
-		}
-	}
-	return cell{}
-}
-
-// Published returns the paper's figures for an activation, or nil. They have no MaxError.
-func (b Benchmark) Published(a models.Activation) *pinn.Metrics { return b.cell(a).Published }
-
-// Settings returns the paper's settings for an activation, with the authors' starting shape
-// parameters. With seed 0 the starting weights are theirs too.
-func (b Benchmark) Settings(a models.Activation, seed uint64) pinn.Settings {
-	s, c := b.Paper, b.cell(a)
-	s.Activation, s.Seed = a, seed
-	s.Network = func(config models.Config) (models.Module, error) {
-		// ABU's starts are by layer. A deeper network repeats them, and a shallower takes the first.
-		if size := a.ShapeSize(); len(c.Shape) > size {
-			start := make([]float64, size*len(config.Hidden))
-			for i := range start {
-				start[i] = c.Shape[i%len(c.Shape)]
-			}
-			config.Activation = a.Starting(start...)
-		} else if len(c.Shape) > 0 {
-			config.Activation = a.Starting(c.Shape...)
-		}
-		for i := 0; seed == 0 && i < c.Skip; i++ {
-			if err := discard(config); err != nil {
-				return nil, err
-			}
-		}
-		return models.NewMLP(config)
+// Scorer works out the references, once for any number of solutions.
+func (b Benchmark) Scorer() *Scorer {
+	s := &Scorer{Points: b.Test(), outputs: b.Outputs}
+	for _, o := range b.Outputs {
+		s.References = append(s.References, o.Reference(s.Points))
 	}
 	return s
 }
 
-// discard moves the random stream on by one network.
-func discard(config models.Config) error {
-	m, err := models.NewMLP(config)
-	if err != nil {
-		return err
+// Score returns the values at the test points, and the metrics, of at most the first n outputs.
+func (s *Scorer) Score(solution *pinn.Solution, n int) (values [][]float64, metrics []pinn.Metrics, err error) {
+	for i, o := range s.outputs[:min(n, len(s.outputs))] {
+		got, err := solution.Eval(o.Value, s.Points)
+		if err != nil {
+			return nil, nil, err
+		}
+		values, metrics = append(values, got), append(metrics, pinn.Score(got, s.References[i]))
 	}
-	for _, p := range m.Parameters() {
-		p.Free()
+	return values, metrics, nil
+}
+
+// pointsStream is the stream of a seed that points are drawn from. Step n's noise is from stream n.
+const pointsStream = math.MaxUint64
+
+// stream returns one of a seed's independent streams of random numbers.
+func stream(seed, number uint64) *rand.Rand {
+	var key [32]byte
+	binary.LittleEndian.PutUint64(key[:], seed)
+	binary.LittleEndian.PutUint64(key[8:], number)
+	return rand.New(rand.NewChaCha8(key))
+}
+
+// pointwise returns a reference that is a Go function of two variables.
+func pointwise(x, t expr.Expr, f func(x, t float64) float64) func(pinn.Points) []float64 {
+	return func(points pinn.Points) (values []float64) {
+		ts := points[t]
+		for i, x := range points[x] {
+			values = append(values, f(x, ts[i]))
+		}
+		return values
 	}
-	return nil
+}
+
+// formula returns a reference that is an expression of the variables.
+func formula(e expr.Expr) func(pinn.Points) []float64 {
+	return func(points pinn.Points) []float64 {
+		variables := slices.Collect(maps.Keys(points))
+		f, err := expr.Compile(variables, []expr.Expr{expr.Expand(e)})
+		if err != nil {
+			panic(err)
+		}
+		in, values := make([]float64, len(variables)), make([]float64, points.Len())
+		for i := range values {
+			for j, v := range variables {
+				in[j] = points[v][i]
+			}
+			f.Eval(values[i:], in)
+		}
+		return values
+	}
 }
