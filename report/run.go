@@ -1,16 +1,10 @@
-// Package report presents runs as tables and JSON, and shows their progress.
+// Package report presents runs as tables, JSON and plots, stores them, and shows their progress.
 package report
 
 import (
-	"crypto/sha256"
 	"encoding/json"
-	"fmt"
 	"io"
 	"math"
-	"os"
-	"path/filepath"
-
-	"github.com/google/renameio/v2"
 
 	"github.com/gopinn/gopinn/pinn"
 )
@@ -26,18 +20,32 @@ func (x Number) MarshalJSON() ([]byte, error) {
 	return json.Marshal(float64(x))
 }
 
-// Setup is what a run was asked to do.
+// UnmarshalJSON implements [json.Unmarshaler].
+func (x *Number) UnmarshalJSON(text []byte) error {
+	*x = Number(math.NaN()) // which null leaves
+	return json.Unmarshal(text, (*float64)(x))
+}
+
+// Setup is all that a run is asked to do. Runs with equal setups are the same run.
 type Setup struct {
-	Problem   string  `json:"problem"`
-	Act       string  `json:"act"`
-	Seed      uint64  `json:"seed"`
-	Hidden    []int   `json:"hidden"`
-	Optimizer string  `json:"optimizer"`
-	Rate      float64 `json:"lr"`
-	Alpha     float64 `json:"alpha"`
-	Engine    string  `json:"engine"`
-	Device    string  `json:"device"`
-	DType     string  `json:"dtype"`
+	Experiment string  `json:"experiment"`
+	Problem    string  `json:"problem"`
+	Act        string  `json:"act"`
+	Seed       uint64  `json:"seed"`
+	Hidden     []int   `json:"hidden"`
+	Optimizer  string  `json:"optimizer"`
+	Rate       float64 `json:"lr"`
+	Iters      int     `json:"iters"`
+	Alpha      float64 `json:"alpha"`
+	Engine     string  `json:"engine"`
+	Device     string  `json:"device"`
+	DType      string  `json:"dtype"`
+
+	// Only some experiments have these.
+	Noise     float64 `json:"noise,omitempty"`
+	NoiseMode string  `json:"noise_mode,omitempty"`
+	Form      string  `json:"form,omitempty"`
+	GPINN     bool    `json:"gpinn,omitempty"`
 }
 
 // Metrics are [pinn.Metrics] as they are written.
@@ -49,51 +57,45 @@ type Metrics struct {
 	MaxError Number `json:"max_error"`
 }
 
-// Run is one training and its score.
-type Run struct {
+// NewMetrics converts m.
+func NewMetrics(m pinn.Metrics) Metrics {
+	return Metrics{Number(m.L2), Number(m.MSE), Number(m.MAE), Number(m.EVS), Number(m.MaxError)}
+}
+
+// Result is what came of a run. Its Setup has the engine and the device that ran, and the steps taken.
+type Result struct {
 	Setup
-	Iters   int     `json:"iters"`   // steps taken
 	Seconds float64 `json:"seconds"` // in training alone
 	Status  string  `json:"status"`
 	Loss    Number  `json:"loss"` // at the final weights
-	Metrics
+	Metrics         // of the first field
 
-	Published *pinn.Metrics `json:"-"` // the paper's figures, if it has this run
-	AsPaper   bool          `json:"-"` // whether the settings were the paper's
+	Fields       map[string]Metrics `json:"fields,omitempty"` // if there are several
+	Estimate     *Number            `json:"estimate,omitempty"`
+	PercentError *Number            `json:"percent_error,omitempty"`
 }
 
-// NewRun puts together what was asked and what came of it.
-func NewRun(setup Setup, s *pinn.Solution, m pinn.Metrics) Run {
-	setup.Engine, setup.Device = s.Engine.String(), s.Device.String()
-	return Run{
-		Setup: setup, Iters: s.Steps, Seconds: s.Elapsed.Seconds(), Status: s.Status.String(), Loss: Number(s.Loss),
-		Metrics: Metrics{Number(m.L2), Number(m.MSE), Number(m.MAE), Number(m.EVS), Number(m.MaxError)},
-	}
+// NewResult starts the result of a solution. The metrics are left to the caller.
+func NewResult(setup Setup, s *pinn.Solution) Result {
+	setup.Engine, setup.Device, setup.Iters = s.Engine.String(), s.Device.String(), s.Steps
+	return Result{Setup: setup, Seconds: s.Elapsed.Seconds(), Status: s.Status.String(), Loss: Number(s.Loss)}
 }
 
-// WriteJSON writes the run as one line.
-func (r Run) WriteJSON(w io.Writer) error { return json.NewEncoder(w).Encode(r) }
+// WriteJSON writes the result as one line.
+func (r Result) WriteJSON(w io.Writer) error { return json.NewEncoder(w).Encode(r) }
 
-// Save writes the run's line to a file in folder, whole or not at all. The name depends on the setup
-// and the steps taken, so a run can replace only an earlier one of the very same.
-func (r Run) Save(folder string) error {
-	line, err := json.Marshal(r)
-	if err != nil {
-		return err
-	}
-	key := sha256.Sum256(fmt.Append(nil, r.Setup, r.Iters))
-	name := fmt.Sprintf("%s-%s-%x.json", r.Problem, r.Act, key[:6])
-	return renameio.WriteFile(filepath.Join(folder, name), append(line, '\n'), 0o666, renameio.WithTempDir(folder))
+// History is how a run went. Each list has an entry for each of Steps.
+type History struct {
+	Steps    []int    `json:"steps"`
+	Loss     []Number `json:"loss"`
+	Estimate []Number `json:"estimate,omitempty"`
+	// Errors has each field's root mean square error on the test points, if the experiment follows it.
+	Errors map[string][]Number `json:"errors,omitempty"`
 }
 
-// Prepare makes the folder for [Run.Save] and tries it, so that no run ends with nowhere to go.
-func Prepare(folder string) error {
-	if err := os.MkdirAll(folder, 0o777); err != nil {
-		return err
-	}
-	probe, err := renameio.TempFile(folder, filepath.Join(folder, "probe"))
-	if err != nil {
-		return err
-	}
-	return probe.Cleanup()
+// Run is a setup, and how it went.
+type Run struct {
+	Setup   Setup   `json:"settings"`
+	Result  Result  `json:"result"`
+	History History `json:"history"`
 }

@@ -33,6 +33,7 @@ type result struct {
 
 func run(ctx context.Context, flags *cli.Flags) error {
 	chosen := cli.Choices(flags, "workloads", "all", workloads()...)
+	papers := flags.Bool("papers", false, "time the papers' experiments, in place of the workloads")
 	engines := cli.Choices(flags, "engine", "all", pinn.Fused, pinn.Autograd)
 	dtypes := cli.Choices(flags, "dtype", "float32", torch.Float32, torch.Float64)
 	devices := cli.Choices(flags, "device", "cpu", pinn.CPU, pinn.CUDA)
@@ -42,6 +43,9 @@ func run(ctx context.Context, flags *cli.Flags) error {
 		return err
 	}
 	runtime.LockOSThread() // as pinn.Train does
+	if *papers {
+		*chosen = experiments()
+	}
 	cli.Vary(chosen, *devices, func(w *workload, device pinn.Device) { w.settings.Device = device })
 	cli.Vary(chosen, *dtypes, func(w *workload, dtype torch.DType) { w.settings.DType = dtype })
 	cli.Vary(chosen, *engines, func(w *workload, engine pinn.Engine) { w.settings.Engine = engine })
@@ -60,6 +64,11 @@ func run(ctx context.Context, flags *cli.Flags) error {
 
 // measure takes the median of five runs of steps, as the peers' script does.
 func measure(ctx context.Context, w workload, seconds float64) (r result, err error) {
+	if w.prepare != nil {
+		if _, err := w.prepare(ctx, w.settings); err != nil {
+			return r, err
+		}
+	}
 	start := time.Now()
 	trainer, err := pinn.Start(w.problem, w.settings)
 	if err != nil {

@@ -1,6 +1,7 @@
 package main
 
 import (
+	"context"
 	"math"
 	"slices"
 
@@ -16,6 +17,7 @@ type workload struct {
 	name     string
 	problem  *pinn.Problem
 	settings pinn.Settings
+	prepare  func(context.Context, pinn.Settings) (*pinn.Solution, error) // or nil
 }
 
 func (w workload) String() string { return w.name }
@@ -45,7 +47,7 @@ func workloads() []workload {
 
 func fromPaper(b problems.Benchmark, a models.Activation) workload {
 	b.Paper.Activation = a
-	return workload{b.Name, b.Problem, b.Paper}
+	return workload{b.Name, b.Problem, b.Paper, b.Prepare}
 }
 
 func burgersStd(inside pinn.Points) workload {
@@ -56,7 +58,7 @@ func burgersStd(inside pinn.Points) workload {
 	p.Equate("left end", u, zero).Where(pinn.At(x, -1))
 	p.Equate("right end", u, zero).Where(pinn.At(x, 1))
 	meanStd, _ := loss.MeanStd(0.8)
-	return workload{"burgers-std", p, pinn.Settings{
+	return workload{name: "burgers-std", problem: p, settings: pinn.Settings{
 		Grid: []int{100, 100}, Hidden: slices.Repeat([]int{20}, 5), Activation: models.Tanh, Loss: meanStd, Optimizer: optim.Adam, Rate: 1e-3,
 	}}
 }
@@ -67,7 +69,7 @@ func heat3d(inside, start pinn.Points) workload {
 	wave := func(v expr.Expr) expr.Expr { return v.Scale(math.Pi).Sin() }
 	p.Equate("heat", u.D(t), expr.Sum(u.D(x, x), u.D(y, y), u.D(z, z)).Scale(0.1)).On(inside)
 	p.Equate("start", u, wave(x).Mul(wave(y)).Mul(wave(z))).On(start)
-	return workload{"heat3d", p, pinn.Settings{
+	return workload{name: "heat3d", problem: p, settings: pinn.Settings{
 		Hidden: slices.Repeat([]int{128}, 4), Activation: models.Tanh, Optimizer: optim.Adam, Rate: 1e-3,
 	}}
 }

@@ -1,11 +1,6 @@
 // Command forward trains the forward problems of the REAct paper, and prints its Table II beside ours.
 package main
 
-import (
-	"github.com/gopinn/gopinn/experiments/internal/sweep"
-	"github.com/gopinn/gopinn/problems"
-)
+import "github.com/gopinn/gopinn/experiments/internal/tables"
 
-func main() {
-	sweep.Main("forward", "Trains the forward problems of the REAct paper (Table II).", problems.Forward())
-}
+func main() { tables.Forward.Main() }

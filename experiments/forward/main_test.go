@@ -7,7 +7,6 @@ import (
 	"math"
 	"os"
 	"os/exec"
-	"path/filepath"
 	"strings"
 	"testing"
 
@@ -88,30 +87,18 @@ func TestEveryWayToWriteAFlag(t *testing.T) {
 	}
 }
 
-func TestListsExpandAndAreSaved(t *testing.T) {
-	out := filepath.Join(t.TempDir(), "new", "folder")
-	p := forward(t, "-problem vibration -act sin -seed 1,2 -lr 0.01,0.1 -hidden 4,3 -iters 0 -json -out "+out).exits(t, 0)
-	runs := p.runs(t)
-	if len(runs) != 4 || runs[0]["loss"] != runs[1]["loss"] || runs[0]["loss"] == runs[2]["loss"] || runs[3]["lr"] != 0.1 {
-		t.Errorf("got %v", runs)
-	}
-	files, err := os.ReadDir(out)
-	if err != nil || len(files) != 4 {
-		t.Fatalf("got %v, %v", files, err)
-	}
-	for _, f := range files {
-		line, err := os.ReadFile(filepath.Join(out, f.Name()))
-		enginetest.Must(t, err)
-		contains(t, p.out.String(), string(line))
-	}
-}
-
 func TestMisuseGetsOneLine(t *testing.T) {
 	for args, want := range map[string]string{
 		"-problem hat":          "allen-cahn, burgers, diffusion, heat, vibration",
 		"-act tanh,":            "relu, sigmoid, tanh, sin, softplus, stan, abu, react",
 		"-optimizer sgd":        "adam, rmsprop",
 		"-engine jit":           "fused, autograd",
+		"-format html":          "text, markdown, csv, latex",
+		"-shard 3/2":            "i/n",
+		"-shard half":           "i/n",
+		"-report":               "needs -out",
+		"-report -out /no/such": "no such file",
+		"-seeds 1000 -lr 1,2,3": "the most is 100000",
 		"-device tpu":           "auto, cpu, cuda",
 		"-dtype half":           "float32, float64",
 		"-problme heat":         "-problem, -act",
@@ -144,7 +131,8 @@ func TestDivergenceExits1AndOtherRunsGoOn(t *testing.T) {
 }
 
 func TestCtrlCPrintsTheResultSoFar(t *testing.T) {
-	p := forward(t, "-problem heat -act react,tanh -iters 1000000000 -json")
+	out := t.TempDir()
+	p := forward(t, "-problem heat -act react,tanh -iters 1000000000 -json -out "+out)
 	p.Stderr = nil
 	log, err := p.StderrPipe()
 	enginetest.Must(t, err)
@@ -153,6 +141,9 @@ func TestCtrlCPrintsTheResultSoFar(t *testing.T) {
 	enginetest.Must(t, p.Process.Signal(os.Interrupt))
 	if runs := p.exits(t, 130).runs(t); len(runs) != 1 || runs[0]["status"] != "interrupted" || runs[0]["iters"] == 0.0 || runs[0]["l2"] == nil {
 		t.Errorf("got %v", runs)
+	}
+	if kept, err := os.ReadDir(out); err != nil || len(kept) > 0 {
+		t.Errorf("an unfinished run left %v, %v", kept, err)
 	}
 }
 

@@ -7,7 +7,6 @@ import (
 	"fmt"
 	"os"
 	"os/signal"
-	"slices"
 	"strings"
 	"syscall"
 
@@ -41,16 +40,7 @@ func Main(name, summary string, command func(context.Context, *Flags) error) {
 	ctx, restore := signal.NotifyContext(context.Background(), os.Interrupt, syscall.SIGTERM)
 	context.AfterFunc(ctx, restore)
 
-	flags := &Flags{pflag.NewFlagSet(name, pflag.ContinueOnError)}
-	flags.SortFlags = false
-	flags.SetNormalizeFunc(func(_ *pflag.FlagSet, name string) pflag.NormalizedName {
-		return pflag.NormalizedName(strings.ToLower(name))
-	})
-	flags.Usage = func() {
-		fmt.Printf("%s\n\nFlags, with one dash or two. A list has commas between its items.\n%s", summary, flags.FlagUsages())
-	}
-
-	err, status := command(ctx, flags), failed
+	err, status := command(ctx, NewFlags(summary, os.Args[1:])), failed
 	switch {
 	case err == nil || errors.Is(err, pflag.ErrHelp):
 		return
@@ -63,39 +53,4 @@ func Main(name, summary string, command func(context.Context, *Flags) error) {
 		fmt.Fprintf(os.Stderr, "%s: %s\n", name, strings.ReplaceAll(err.Error(), "\n", "; "))
 	}
 	os.Exit(status)
-}
-
-// Flags is a set of flags, each of which takes one dash or two.
-type Flags struct{ *pflag.FlagSet }
-
-// Parse reads the process's arguments.
-func (f *Flags) Parse() error {
-	// pflag would take -problem for a run of short flags.
-	args := slices.Clone(os.Args[1:])
-	for i := 0; i < len(args); i++ {
-		name, _, joined := strings.Cut(strings.TrimLeft(args[i], "-"), "=")
-		flag := f.Lookup(name)
-		switch {
-		case !strings.HasPrefix(args[i], "-"):
-			return Usage(fmt.Errorf("%q follows no flag that takes a value; the flags are %s", args[i], f.names()))
-		case name == "h" || strings.EqualFold(name, "help"):
-			f.Usage()
-			return pflag.ErrHelp
-		case flag == nil:
-			return Usage(fmt.Errorf("there is no flag %q; the flags are %s", args[i], f.names()))
-		}
-		args[i] = "--" + strings.TrimLeft(args[i], "-")
-		if !joined && flag.NoOptDefVal == "" {
-			if i++; i == len(args) {
-				return Usage(fmt.Errorf("-%s needs a value: %s", flag.Name, flag.Usage))
-			}
-		}
-	}
-	return Usage(f.FlagSet.Parse(args))
-}
-
-func (f *Flags) names() string {
-	var names []string
-	f.VisitAll(func(flag *pflag.Flag) { names = append(names, "-"+flag.Name) })
-	return strings.Join(names, ", ")
 }

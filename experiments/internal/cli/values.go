@@ -36,11 +36,8 @@ func items(list string) []string {
 
 // Choices defines a flag that names some of the options, in any case, or "all". With no initial
 // value, the result stays empty unless the flag is given.
-func Choices[T fmt.Stringer](f *Flags, name, initial string, options ...T) *[]T {
-	var names []string
-	for _, o := range options {
-		names = append(names, o.String())
-	}
+func Choices[T any](f *Flags, name, initial string, options ...T) *[]T {
+	names := Names(options...)
 	valid, chosen := strings.Join(names, ", ")+", or all", new([]T)
 	f.define(name, "list", initial, valid, func(list string) error {
 		*chosen = nil
@@ -57,6 +54,17 @@ func Choices[T fmt.Stringer](f *Flags, name, initial string, options ...T) *[]T 
 	})
 	return chosen
 }
+
+// Names returns each option as it is printed.
+func Names[T any](options ...T) (names []string) {
+	for _, o := range options {
+		names = append(names, fmt.Sprint(o))
+	}
+	return names
+}
+
+// Named returns the option with a name, which must be among them.
+func Named[T any](name string, options ...T) T { return options[slices.Index(Names(options...), name)] }
 
 // Numbers defines a flag that is a list of numbers from low to high.
 func Numbers[T int | uint64 | float64](f *Flags, name, initial, help string, low, high T) *[]T {

@@ -1,88 +1,125 @@
-// Package sweep turns the flags that the experiments share into runs, and carries those out.
 package sweep
 
 import (
 	"cmp"
+	"errors"
+	"fmt"
 	"math"
+	"os"
 	"slices"
 
 	"github.com/gopinn/gopinn/experiments/internal/cli"
-	"github.com/gopinn/gopinn/loss"
 	"github.com/gopinn/gopinn/models"
 	"github.com/gopinn/gopinn/optim"
 	"github.com/gopinn/gopinn/pinn"
 	"github.com/gopinn/gopinn/problems"
-	"github.com/gopinn/gopinn/torch"
+	"github.com/gopinn/gopinn/report"
 )
 
-// run is one training to do.
-type run struct {
-	benchmark problems.Benchmark
-	settings  pinn.Settings
-	alpha     float64
+// Sweep is the runs that a command line asks for, and what to do with them.
+type Sweep struct {
+	Experiment
+	rows    []report.Row // with a place for each run
+	papers  map[string]pinn.Settings
+	store   report.Store // or ""
+	shard   shard
+	threads int
+	formats []report.Format
+	json    bool
+	only    bool // reports, and trains nothing
 }
 
-type sweep struct {
-	runs []run
-	out  string
-	json bool
-}
+// maxRuns turns a slip in a list into a message.
+const maxRuns = 100_000
 
-// parse returns a run for each combination of the lists on the command line.
-func parse(flags *cli.Flags, benchmarks []problems.Benchmark) (s sweep, err error) {
+// Parse returns a row of runs for each combination of the lists on a command line.
+func (e Experiment) Parse(flags *cli.Flags) (*Sweep, error) {
 	const paper = "; the paper's by default"
-	chosen := cli.Choices(flags, "problem", "all", benchmarks...)
-	acts := cli.Choices(flags, "act", "all", models.Activations()...)
+	s := &Sweep{Experiment: e, papers: map[string]pinn.Settings{}}
+	chosen := cli.Choices(flags, "problem", "all", e.Benchmarks(report.Setup{})...)
+	acts := cli.Choices(flags, "act", e.Acts, cli.Names(models.Activations()...)...)
+	own := func(*[]report.Setup) {}
+	if e.Flags != nil {
+		own = e.Flags(flags)
+	}
+	alphas := cli.Numbers(flags, "alpha", e.Alphas, "the loss is alpha * mean + (1 - alpha) * std of the squared residuals", 0, 1.0)
 	iters := cli.Number(flags, "iters", "", "steps to take, or 0 to score the starting weights"+paper, 0, 1_000_000_000)
-	seeds := cli.Numbers(flags, "seed", "0", "of the starting weights; 0 gives the authors' own", 0, uint64(math.MaxUint64))
-	optimizers := cli.Choices(flags, "optimizer", "", optim.Rules()...)
+	firstSeeds := cli.Numbers(flags, "seed", "0", "of the starting weights and random points; 0 gives the REAct authors' weights", 0, uint64(math.MaxInt64))
+	seeds := cli.Number(flags, "seeds", "1", "how many seeds to run from -seed on, for a median and a range", 1, 1000)
+	optimizers := cli.Choices(flags, "optimizer", "", cli.Names(optim.Rules()...)...)
 	rates := cli.Numbers(flags, "lr", "", "the learning rate"+paper, 1e-30, 1e30)
 	hidden := cli.Numbers(flags, "hidden", "", "the width of each hidden layer"+paper, 1, models.MaxParameters)
-	alphas := cli.Numbers(flags, "alpha", "1", "the loss is alpha * mean + (1 - alpha) * std of the squared residuals", 0, 1.0)
-	dtypes := cli.Choices(flags, "dtype", "float32", torch.Float32, torch.Float64)
-	devices := cli.Choices(flags, "device", "auto", pinn.Auto, pinn.CPU, pinn.CUDA)
-	engines := cli.Choices(flags, "engine", "fused", pinn.Fused, pinn.Autograd)
+	dtype := cli.Choices(flags, "dtype", "float32", cli.Names(dtypes...)...)
+	device := cli.Choices(flags, "device", "auto", cli.Names(devices...)...)
+	engine := cli.Choices(flags, "engine", "fused", cli.Names(engines...)...)
 	threads := cli.Number(flags, "threads", "0", "0 is one for each core", 0, pinn.MaxThreads)
-	flags.StringVar(&s.out, "out", "", "a `folder` to write each run's JSON to")
+	out := flags.String("out", "", "a `folder` to keep each finished run in; runs found there are not done again")
+	share := flags.String("shard", "", "do share `i/n` of the runs; by default, this task's share of a Slurm array or an Indexed Job")
+	flags.BoolVar(&s.only, "report", false, "train nothing, and report on the runs under -out")
+	formats := cli.Choices(flags, "format", "text", report.Text, report.Markdown, report.CSV, report.LaTeX)
 	flags.BoolVar(&s.json, "json", false, "print a line of JSON for each run, in place of the table")
 	if err := flags.Parse(); err != nil {
-		return s, err
+		return nil, err
 	}
+	s.store, s.threads, s.formats = report.Store(*out), *threads, *formats
 
+	var setups []report.Setup
 	for _, b := range *chosen {
-		for _, act := range *acts {
-			for _, seed := range *seeds {
-				r := run{benchmark: b, settings: b.Settings(act, seed)}
-				r.settings.Threads = *threads
-				if *hidden != nil {
-					r.settings.Hidden = *hidden
-				}
-				if flags.Changed("iters") {
-					r.settings.Steps = cmp.Or(*iters, pinn.NoSteps)
-				}
-				s.runs = append(s.runs, r)
-			}
+		s.papers[b.Name] = b.Paper
+		setup := report.Setup{Experiment: e.Name, Problem: b.Name, Hidden: b.Paper.Hidden, Optimizer: b.Paper.Optimizer.String(), Rate: b.Paper.Rate, Iters: b.Paper.Steps}
+		if *hidden != nil {
+			setup.Hidden = *hidden
 		}
-	}
-	cli.Vary(&s.runs, *optimizers, func(r *run, rule optim.Rule) { r.settings.Optimizer = rule })
-	cli.Vary(&s.runs, *rates, func(r *run, rate float64) { r.settings.Rate = rate })
-	cli.Vary(&s.runs, *alphas, func(r *run, alpha float64) { r.alpha = alpha })
-	cli.Vary(&s.runs, *dtypes, func(r *run, dtype torch.DType) { r.settings.DType = dtype })
-	cli.Vary(&s.runs, *devices, func(r *run, device pinn.Device) { r.settings.Device = device })
-	cli.Vary(&s.runs, *engines, func(r *run, engine pinn.Engine) { r.settings.Engine = engine })
-	for i := range s.runs {
-		r := &s.runs[i]
-		r.settings.Loss, err = loss.MeanStd(r.alpha)
-		if err = cmp.Or(err, r.settings.Check()); err != nil {
-			return s, cli.Usage(err)
+		if flags.Changed("iters") {
+			setup.Iters = *iters
 		}
+		setups = append(setups, setup)
 	}
-	return s, nil
+	count := float64(*seeds)
+	for _, n := range []int{len(setups), len(*acts), len(*alphas), len(*firstSeeds), len(*optimizers), len(*rates), len(*dtype), len(*device), len(*engine)} {
+		count *= float64(max(n, 1))
+	}
+	if count > maxRuns {
+		return nil, cli.Usage(fmt.Errorf("the lists make %.0f runs; the most is %d", count, maxRuns))
+	}
+	cli.Vary(&setups, *acts, func(s *report.Setup, v string) { s.Act = v })
+	cli.Vary(&setups, *alphas, func(s *report.Setup, v float64) { s.Alpha = math.Abs(v) }) // not -0
+	own(&setups)
+	cli.Vary(&setups, *firstSeeds, func(s *report.Setup, v uint64) { s.Seed = v })
+	cli.Vary(&setups, *optimizers, func(s *report.Setup, v string) { s.Optimizer = v })
+	cli.Vary(&setups, *rates, func(s *report.Setup, v float64) { s.Rate = v })
+	cli.Vary(&setups, *dtype, func(s *report.Setup, v string) { s.DType = v })
+	cli.Vary(&setups, *device, func(s *report.Setup, v string) { s.Device = v })
+	cli.Vary(&setups, *engine, func(s *report.Setup, v string) { s.Engine = v })
+	for _, setup := range setups {
+		s.rows = append(s.rows, report.Row{Setup: setup, Runs: make([]*report.Run, *seeds)})
+	}
+	return s, cli.Usage(s.check(*share, *chosen))
 }
 
-// asPaper reports whether a run that took that many steps followed the paper's recipe.
-func (r run) asPaper(steps int) bool {
-	s, paper := r.settings, r.benchmark.Paper
-	return steps == paper.Steps && slices.Equal(s.Hidden, paper.Hidden) && s.Rate == paper.Rate &&
-		s.Optimizer.String() == paper.Optimizer.String() && s.Loss == paper.Loss
+// check finds what would stop any of the runs, before the first begins.
+func (s *Sweep) check(share string, benchmarks []problems.Benchmark) (err error) {
+	if s.only {
+		if s.store == "" || share != "" {
+			return errors.New("-report needs -out, and takes no -shard")
+		}
+		_, err := os.Stat(string(s.store))
+		return err
+	}
+	if s.shard, err = findShard(share); err != nil {
+		return err
+	}
+	for _, row := range s.rows {
+		i := slices.IndexFunc(benchmarks, func(b problems.Benchmark) bool { return b.Name == row.Setup.Problem })
+		made, err := settings(benchmarks[i], row.Setup)
+		if err = cmp.Or(err, made.Check()); err != nil {
+			return err
+		}
+	}
+	if s.store != "" {
+		if err := s.store.Prepare(); err != nil {
+			return fmt.Errorf("-out needs a folder that can be written: %w", err)
+		}
+	}
+	return nil
 }

@@ -6,83 +6,128 @@ import (
 	"errors"
 	"fmt"
 	"os"
+	"slices"
 
 	"github.com/gopinn/gopinn/experiments/internal/cli"
 	"github.com/gopinn/gopinn/pinn"
-	"github.com/gopinn/gopinn/problems"
 	"github.com/gopinn/gopinn/report"
 )
 
-// Main is the whole of a command that trains some of the benchmarks and reports on them.
-func Main(name, summary string, benchmarks []problems.Benchmark) {
-	cli.Main(name, summary, func(ctx context.Context, flags *cli.Flags) error {
-		s, err := parse(flags, benchmarks)
+// Main is the whole of an experiment's command.
+func (e Experiment) Main() {
+	cli.Main(e.Name, e.Summary, func(ctx context.Context, flags *cli.Flags) error {
+		s, err := e.Parse(flags)
 		if err != nil {
 			return err
 		}
-		if s.out != "" {
-			if err := report.Prepare(s.out); err != nil {
-				return cli.Usage(fmt.Errorf("-out needs a folder that can be written: %w", err))
-			}
-		}
-		results, err := s.carryOut(ctx)
-		if !s.json {
-			err = errors.Join(err, report.WriteTable(os.Stdout, results))
+		// Whatever stops the sweep, the results so far are still reported.
+		err = s.CarryOut(ctx)
+		if err = errors.Join(err, s.report(err == nil)); err == nil && s.diverged() {
+			return cli.ErrReported
 		}
 		return err
 	})
 }
 
-// carryOut returns the results so far, even with an error. A run that diverges fails the sweep, but
-// only after the others have had their turn.
-func (s sweep) carryOut(ctx context.Context) (results []report.Run, err error) {
-	var diverged error
-	for _, r := range s.runs {
-		result, err := r.carryOut(ctx)
-		if err != nil {
-			return results, err
-		}
-		results = append(results, result)
-		if result.Status == pinn.Diverged.String() {
-			diverged = cli.ErrReported
-		}
-		if s.json {
-			err = result.WriteJSON(os.Stdout)
-		}
-		if s.out != "" {
-			err = errors.Join(err, result.Save(s.out))
-		}
-		if err = cmp.Or(err, ctx.Err()); err != nil {
-			return results, err
+// CarryOut finds each run in the store, or else does it if it is this shard's. One that diverges does
+// not stop the others.
+func (s *Sweep) CarryOut(ctx context.Context) error {
+	number := 0
+	for _, row := range s.rows {
+		for i := range row.Runs {
+			setup, mine := row.Setup, s.shard.has(number)
+			setup.Seed += uint64(i)
+			number++
+			var err error
+			if row.Runs[i], err = s.obtain(ctx, setup, mine && !s.only); row.Runs[i] != nil && mine && s.json {
+				err = errors.Join(err, row.Runs[i].Result.WriteJSON(os.Stdout))
+			}
+			if err = cmp.Or(err, ctx.Err()); err != nil {
+				return err
+			}
 		}
 	}
-	return results, diverged
+	return nil
 }
 
-// carryOut trains and scores. A run that stopped early is still a result.
-func (r run) carryOut(ctx context.Context) (report.Run, error) {
-	s, name := r.settings, fmt.Sprint(r.benchmark, " ", r.settings.Activation)
-	bar := report.NewBar(os.Stderr, name)
-	s.Progress = bar.Update
-	solution, err := pinn.Train(ctx, r.benchmark.Problem, s)
-	bar.Close()
-	if solution == nil {
-		return report.Run{}, fmt.Errorf("%s: %w", name, err)
+func (s *Sweep) obtain(ctx context.Context, setup report.Setup, train bool) (run *report.Run, err error) {
+	if s.store != "" {
+		run, err = s.store.Load(setup)
 	}
-	for _, note := range solution.Notes {
-		fmt.Fprintf(os.Stderr, "%s: %s\n", name, note)
+	if run != nil && train {
+		fmt.Fprintf(os.Stderr, "%s: already done (%s), in %s\n", label(setup), run.Result.Status, s.store.Folder(setup))
 	}
-	if solution.Status == pinn.Diverged {
-		fmt.Fprintf(os.Stderr, "%s: %v\n", name, err)
+	if run != nil || err != nil || !train {
+		return run, err
 	}
-	metrics, err := r.benchmark.Score(solution)
-	if err != nil {
-		return report.Run{}, fmt.Errorf("%s: %w", name, err)
+	if run, err = s.train(ctx, setup); err != nil {
+		err = fmt.Errorf("%s: %w", label(setup), err)
 	}
-	result := report.NewRun(report.Setup{
-		Problem: r.benchmark.Name, Act: s.Activation.String(), Seed: s.Seed, Hidden: s.Hidden,
-		Optimizer: s.Optimizer.String(), Rate: s.Rate, Alpha: r.alpha, DType: s.DType.String(),
-	}, solution, metrics)
-	result.Published, result.AsPaper = r.benchmark.Published(s.Activation), r.asPaper(solution.Steps)
-	return result, nil
+	return run, err
+}
+
+// label names a run in messages.
+func label(setup report.Setup) string {
+	label := setup.Problem + " " + setup.Act
+	if setup.Alpha != 1 {
+		label += fmt.Sprint(" alpha ", setup.Alpha)
+	}
+	if setup.NoiseMode != "" {
+		label += fmt.Sprint(" noise ", setup.Noise)
+	}
+	if setup.Seed != 0 {
+		label += fmt.Sprint(" seed ", setup.Seed)
+	}
+	return label
+}
+
+// diverged reports whether one of this command's own runs did.
+func (s *Sweep) diverged() bool {
+	var runs []*report.Run
+	for _, row := range s.rows {
+		runs = append(runs, row.Runs...)
+	}
+	for i, run := range runs {
+		if run != nil && !s.only && s.shard.has(i) && run.Result.Status == pinn.Diverged.String() {
+			return true
+		}
+	}
+	return false
+}
+
+// Table returns the runs, as far as they are known, beside the paper's figures.
+func (s *Sweep) Table() report.Table {
+	t := report.Table{Rows: slices.Clone(s.rows), Figures: s.Figures}
+	differs := false
+	for i, row := range t.Rows {
+		t.Rows[i].Published = s.benchmark(row.Setup).Published(activation(row.Setup))
+		differs = differs || t.Rows[i].Published != nil && !asPaper(row.Setup, s.papers[row.Setup.Problem])
+	}
+	if s.Notes != nil {
+		t.Notes = s.Notes(t.Rows)
+	}
+	if differs {
+		t.Notes = append(t.Notes, "The paper's figures are for its own settings and steps, which differ from those here.")
+	}
+	if s.shard.count > 1 {
+		t.Notes = append(t.Notes, fmt.Sprintf("This was shard %v. When all are done, the same command with -report in place of -shard gives the whole.", s.shard))
+	}
+	return t
+}
+
+// report prints the tables. A sweep that is complete, and is no shard, also draws its pictures.
+func (s *Sweep) report(complete bool) (err error) {
+	for _, format := range s.formats {
+		if !s.json {
+			err = errors.Join(err, s.Table().Write(os.Stdout, format))
+		}
+	}
+	if !complete || s.store == "" || s.Pictures == nil || s.shard.count > 1 {
+		return err
+	}
+	pictures, failure := s.Pictures(s.rows)
+	for name, picture := range pictures {
+		err = errors.Join(err, s.store.Write(name, picture))
+	}
+	return errors.Join(err, failure)
 }

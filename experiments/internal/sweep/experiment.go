@@ -1,0 +1,62 @@
+// Package sweep turns an experiment's flags into runs, carries those out, and reports on them.
+package sweep
+
+import (
+	"cmp"
+	"slices"
+
+	"github.com/gopinn/gopinn/experiments/internal/cli"
+	"github.com/gopinn/gopinn/loss"
+	"github.com/gopinn/gopinn/models"
+	"github.com/gopinn/gopinn/optim"
+	"github.com/gopinn/gopinn/pinn"
+	"github.com/gopinn/gopinn/problems"
+	"github.com/gopinn/gopinn/report"
+	"github.com/gopinn/gopinn/torch"
+)
+
+// Experiment is one of the papers' tables.
+type Experiment struct {
+	Name, Summary string
+	Acts, Alphas  string // the defaults of -act and -alpha
+	// Benchmarks returns its problems, made for a setup's seed and own settings.
+	Benchmarks func(report.Setup) []problems.Benchmark
+	// Flags, if it is set, defines the experiment's own flags. What it returns applies them.
+	Flags func(*cli.Flags) func(*[]report.Setup)
+
+	Figures []report.Figure
+	Notes   func([]report.Row) []string // for under the table
+	// FollowErrors has a run's history follow the error of that many of its outputs, and draws them.
+	FollowErrors int
+	// Pictures, if it is set, returns PNG images of a whole sweep, by file name.
+	Pictures func([]report.Row) (map[string][]byte, error)
+}
+
+var (
+	dtypes  = []torch.DType{torch.Float32, torch.Float64}
+	devices = []pinn.Device{pinn.Auto, pinn.CPU, pinn.CUDA}
+	engines = []pinn.Engine{pinn.Fused, pinn.Autograd}
+)
+
+func (e Experiment) benchmark(s report.Setup) problems.Benchmark {
+	return cli.Named(s.Problem, e.Benchmarks(s)...)
+}
+
+func activation(s report.Setup) models.Activation { return cli.Named(s.Act, models.Activations()...) }
+
+// settings returns how to train a benchmark for a setup.
+func settings(b problems.Benchmark, setup report.Setup) (s pinn.Settings, err error) {
+	s = b.Settings(activation(setup), setup.Seed)
+	s.Hidden, s.Optimizer, s.Rate, s.Steps = setup.Hidden, cli.Named(setup.Optimizer, optim.Rules()...), setup.Rate, cmp.Or(setup.Iters, pinn.NoSteps)
+	s.DType, s.Device, s.Engine = cli.Named(setup.DType, dtypes...), cli.Named(setup.Device, devices...), cli.Named(setup.Engine, engines...)
+	s.Loss, err = loss.MeanStd(setup.Alpha)
+	return s, err
+}
+
+// asPaper reports whether a setup follows the recipe of the paper's figures.
+func asPaper(s report.Setup, paper pinn.Settings) bool {
+	return s.Iters == paper.Steps && slices.Equal(s.Hidden, paper.Hidden) && s.Rate == paper.Rate &&
+		s.Optimizer == paper.Optimizer.String() && s.Alpha == 1
+}
+
+func (e Experiment) String() string { return e.Name }

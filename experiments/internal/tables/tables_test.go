@@ -1,0 +1,128 @@
+package tables_test
+
+import (
+	"errors"
+	"fmt"
+	"image/png"
+	"math"
+	"os"
+	"path/filepath"
+	"strings"
+	"testing"
+
+	"github.com/gopinn/gopinn/experiments/internal/cli"
+	"github.com/gopinn/gopinn/experiments/internal/sweep"
+	"github.com/gopinn/gopinn/experiments/internal/tables"
+	"github.com/gopinn/gopinn/internal/enginetest"
+	"github.com/gopinn/gopinn/report"
+)
+
+func TestMain(m *testing.M) { enginetest.Main(m, 100) }
+
+func parse(t *testing.T, e sweep.Experiment, args string) *sweep.Sweep {
+	t.Helper()
+	s, err := e.Parse(cli.NewFlags("", strings.Fields(args)))
+	enginetest.Must(t, err)
+	return s
+}
+
+func results(t *testing.T, e sweep.Experiment, args string) (all []report.Result) {
+	t.Helper()
+	s := parse(t, e, args)
+	enginetest.Must(t, s.CarryOut(t.Context()))
+	for _, row := range s.Table().Rows {
+		all = append(all, row.Runs[0].Result)
+	}
+	return all
+}
+
+func TestDefaultsAreThePapersCells(t *testing.T) {
+	for cells, e := range map[int]sweep.Experiment{40: tables.Forward, 16: tables.Inverse} {
+		if rows := parse(t, e, "").Table().Rows; len(rows) != cells {
+			t.Errorf("%s has %d rows, want %d", e.Name, len(rows), cells)
+		}
+	}
+	for _, e := range []sweep.Experiment{tables.Approx, tables.Noise} {
+		rows := parse(t, e, "").Table().Rows
+		for _, row := range rows {
+			if len(rows) != 24 || row.Published == nil {
+				t.Errorf("%s has %d rows, and no figures for %+v", e.Name, len(rows), row.Setup)
+			}
+		}
+	}
+	for args, want := range map[string]string{
+		"-gpinn":             "0 0.2 0.4 0.6 0.8 1 1g ",
+		"-gpinn -alpha 0.8":  "0.8g ",
+		"-form all -alpha 1": "1 ",
+	} {
+		got := ""
+		for _, row := range parse(t, tables.Variance, "-problem elasticity "+args).Table().Rows {
+			got += fmt.Sprint(row.Setup.Alpha, map[bool]string{true: "g"}[row.Setup.GPINN], " ")
+		}
+		if got != want {
+			t.Errorf("%s: runs %q, want %q", args, got, want)
+		}
+	}
+}
+
+func TestReLULeavesTheEstimateAndOthersMoveIt(t *testing.T) {
+	for _, r := range results(t, tables.Inverse, "-act relu,tanh -iters 20 -hidden 8,8") {
+		guess := map[string]float64{"heat": 1.7081, "wave": 1.4623}[r.Problem]
+		if stayed := float32(*r.Estimate) == float32(guess); stayed != (r.Act == "relu") {
+			t.Errorf("%s with %s went from %v to %v", r.Problem, r.Act, guess, *r.Estimate)
+		}
+		if want := map[string]float64{"heat": 327.025, "wave": 26.885}[r.Problem]; r.Act == "relu" && math.Abs(float64(*r.PercentError)-want) > 1e-3 {
+			t.Errorf("%s is off by %v%%, and in the paper by %v%%", r.Problem, *r.PercentError, want)
+		}
+	}
+}
+
+// At a rate too small to move a weight, only new noise can change the loss.
+func TestNoiseModes(t *testing.T) {
+	const args = "-problem heat -act tanh -hidden 8,8 -noise 5 -noise-mode redraw,fixed -lr 1e-30 -iters "
+	first, later := results(t, tables.Noise, args+"1"), results(t, tables.Noise, args+"2")
+	if first[0].Loss != first[1].Loss || later[1].Loss != first[1].Loss || later[0].Loss == first[0].Loss {
+		t.Errorf("redrawn noise gave %v and %v, and fixed noise %v and %v", first[0].Loss, later[0].Loss, first[1].Loss, later[1].Loss)
+	}
+	if loss := later[0].Loss; loss < 24 || loss > 28 {
+		t.Errorf("the loss is %v, and the noise's variance 25", loss)
+	}
+}
+
+func TestEveryFormOfPoissonAndBurgersConverges(t *testing.T) {
+	for _, r := range results(t, tables.Variance, "-problem poisson -form all -alpha 1 -iters 8000") {
+		if r.L2 > 0.05 {
+			t.Errorf("poisson, %s: error %v", r.Form, r.L2)
+		}
+	}
+	start := results(t, tables.Variance, "-problem burgers -form all -alpha 1 -hidden 8,8 -iters 0")
+	for i, r := range results(t, tables.Variance, "-problem burgers -form all -alpha 1 -hidden 8,8 -iters 3000 -lr 0.01") {
+		if r.L2 > 0.3 || r.L2 > start[i].L2 {
+			t.Errorf("burgers, %s: error went from %v to %v", r.Form, start[i].L2, r.L2)
+		}
+	}
+}
+
+func TestSystemsRunFusedAndAgreeWithAutograd(t *testing.T) {
+	out := t.TempDir()
+	for _, args := range []string{"-problem elasticity -gpinn", "-problem navier-stokes"} {
+		both := results(t, tables.Variance, args+" -alpha 0.8 -hidden 6,5 -iters 2 -engine all -out "+out)
+		if both[0].Engine != "fused" || len(both[0].Fields) < 2 {
+			t.Errorf("got %+v", both[0])
+		}
+		for name, m := range both[0].Fields {
+			enginetest.Near(t, name, []float64{float64(m.L2)}, []float64{float64(both[1].Fields[name].L2)}, 1e-3)
+		}
+		enginetest.Near(t, "the loss", []float64{float64(both[0].Loss)}, []float64{float64(both[1].Loss)}, 1e-4)
+	}
+	pictures, _ := filepath.Glob(filepath.Join(out, "*", "*.png"))
+	for _, path := range pictures {
+		file, err := os.Open(path)
+		enginetest.Must(t, err)
+		_, err = png.Decode(file)
+		enginetest.Must(t, errors.Join(err, file.Close()))
+	}
+	if len(pictures) != 8 {
+		t.Errorf("drew %v", pictures)
+	}
+}

@@ -1,0 +1,105 @@
+package main
+
+import (
+	"fmt"
+	"math"
+	"slices"
+
+	"github.com/gopinn/gopinn/experiments/internal/tables"
+	"github.com/gopinn/gopinn/pinn"
+	"github.com/gopinn/gopinn/report"
+)
+
+// figures are those that the template can name.
+var figures = func() map[string]report.Figure {
+	all := []report.Figure{tables.L2, tables.MSE, tables.MAE, tables.EVS, tables.MaxError, tables.Estimate, tables.PercentError, lateError}
+	for _, field := range []string{"ux", "uy", "speed", "p"} {
+		all = append(all,
+			report.Figure{Heading: field + " L2", Of: func(r report.Run) report.Number { return r.Result.Fields[field].L2 }},
+			report.Figure{Heading: field + " max error", Of: func(r report.Run) report.Number { return r.Result.Fields[field].MaxError }})
+	}
+	byName := map[string]report.Figure{}
+	for _, f := range all {
+		byName[f.Heading] = f
+	}
+	return byName
+}()
+
+// lateError is the median of u's RMS error over the last tenth of a run. Unlike the final error, it
+// does not hang on where the last step of a fixed-rate optimizer happened to land.
+var lateError = report.Figure{Heading: "late RMS error", Of: func(r report.Run) report.Number {
+	var late []float64
+	for history := r.History.Errors["u"]; len(late) < len(history)/10; {
+		late = append(late, float64(history[len(history)-1-len(late)]))
+	}
+	return report.Number(report.Median(late))
+}}
+
+// bySeed returns, for each seed, the least value of a figure over the rows that were run. A run that
+// diverged counts as infinite. It also returns how many rows that was.
+func (r runs) bySeed(figure string) (values []float64, rows int) {
+	for _, row := range r.table.Rows {
+		if slices.Contains(row.Runs, nil) {
+			continue
+		}
+		if rows++; values == nil {
+			values = slices.Repeat([]float64{math.Inf(1)}, len(row.Runs))
+		}
+		for i, run := range row.Runs {
+			if run.Result.Status != pinn.Diverged.String() {
+				values[i] = min(values[i], float64(figures[figure].Of(*run)))
+			}
+		}
+	}
+	return values, rows
+}
+
+// verdict returns two cells of a table: whether a claim holds for each seed, and the evidence.
+func verdict(values []float64, holds func(float64) bool, format string) string {
+	if len(values) == 0 {
+		return "not run |"
+	}
+	count := len(slices.DeleteFunc(slices.Clone(values), func(x float64) bool { return !holds(x) }))
+	word, evidence := "holds for some seeds", fmt.Sprintf("%.3g", report.Median(values))
+	switch count {
+	case 0:
+		word = "does not hold"
+	case len(values):
+		word = "holds"
+	}
+	if len(values) == 1 {
+		return fmt.Sprintf("%s | "+format+", one seed", word, evidence)
+	}
+	evidence += fmt.Sprintf(" (%.3g to %.3g)", slices.Min(values), slices.Max(values))
+	return fmt.Sprintf("%s | "+format+", %d of %d seeds", word, evidence, count, len(values))
+}
+
+// Beats judges the claim that a figure of one command is lower, by a factor or more, than the best of another's.
+func (p page) Beats(figure string, factor float64, command, others string) (string, error) {
+	ours, err := p.Sweep(command)
+	if err != nil {
+		return "", err
+	}
+	theirs, err := p.Sweep(others)
+	if err != nil {
+		return "", err
+	}
+	mine, _ := ours.bySeed(figure)
+	best, rows := theirs.bySeed(figure)
+	var ratios []float64
+	for i := range min(len(mine), len(best)) {
+		ratios = append(ratios, best[i]/mine[i])
+	}
+	format := "ratio %s"
+	if all := len(theirs.table.Rows); rows < all {
+		format += fmt.Sprintf(" against the %d of %d others that were run", rows, all)
+	}
+	return verdict(ratios, func(ratio float64) bool { return ratio > factor }, format), nil
+}
+
+// Under judges the claim that a figure of a command is under a limit.
+func (p page) Under(figure string, limit float64, command string) (string, error) {
+	r, err := p.Sweep(command)
+	values, _ := r.bySeed(figure)
+	return verdict(values, func(x float64) bool { return x < limit }, "%s"), err
+}
