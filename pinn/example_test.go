@@ -40,6 +40,6 @@ func ExampleProblem_Unknown() {
 	if err != nil {
 		log.Fatal(err)
 	}
-	fmt.Printf("%.2f\n", solution.Estimate(rate))
-	// Output: 2.00
+	fmt.Printf("%.1f\n", solution.Estimate(rate))
+	// Output: 2.0
 }

@@ -62,7 +62,7 @@ func (m machine) libtorch(minor int, cuda bool) string {
 func (m machine) setup(succeeds bool, says string, environment ...string) {
 	m.Helper()
 	cmd := exec.Command(filepath.Join(m.root, "scripts/setup-libtorch"))
-	cmd.Env = append(environment, "PATH="+m.root+"/bin", "HOME="+m.root)
+	cmd.Env = append([]string{"PATH=" + m.root + "/bin", "HOME=" + m.root}, environment...)
 	output, err := cmd.CombinedOutput()
 	if succeeds != (err == nil) || !strings.Contains(string(output), says) || says == "" && len(output) > 0 {
 		m.Fatalf("got %v and %q, want %q", err, output, says)

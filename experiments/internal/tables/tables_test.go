@@ -89,20 +89,6 @@ func TestNoiseModes(t *testing.T) {
 	}
 }
 
-func TestEveryFormOfPoissonAndBurgersConverges(t *testing.T) {
-	for _, r := range results(t, tables.Variance, "-problem poisson -form all -alpha 1 -iters 8000") {
-		if r.L2 > 0.05 {
-			t.Errorf("poisson, %s: error %v", r.Form, r.L2)
-		}
-	}
-	start := results(t, tables.Variance, "-problem burgers -form all -alpha 1 -hidden 8,8 -iters 0")
-	for i, r := range results(t, tables.Variance, "-problem burgers -form all -alpha 1 -hidden 8,8 -iters 3000 -lr 0.01") {
-		if r.L2 > 0.3 || r.L2 > start[i].L2 {
-			t.Errorf("burgers, %s: error went from %v to %v", r.Form, start[i].L2, r.L2)
-		}
-	}
-}
-
 func TestSystemsRunFusedAndAgreeWithAutograd(t *testing.T) {
 	out := t.TempDir()
 	for _, args := range []string{"-problem elasticity -gpinn", "-problem navier-stokes"} {

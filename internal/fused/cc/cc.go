@@ -8,6 +8,7 @@ import (
 	"os/exec"
 	"slices"
 	"strings"
+	"syscall"
 	"unsafe"
 
 	"github.com/ebitengine/purego"
@@ -35,6 +36,8 @@ func Load(source string, flags []string, identity string) (Run, error) {
 	build := func(path string) error {
 		cmd := exec.Command(command[0], slices.Concat(command[1:], []string{"-o", path, "-x", "c", "-", "-lm"})...)
 		cmd.Stdin = strings.NewReader(source)
+		// Out of the terminal's group, so that Ctrl-C ends a run with its result and not with a failed compile.
+		cmd.SysProcAttr = &syscall.SysProcAttr{Setpgid: true}
 		if output, err := cmd.CombinedOutput(); err != nil {
 			return fmt.Errorf("compiling a kernel with %s: %w: %s", command[0], err, strings.TrimSpace(string(output)))
 		}
