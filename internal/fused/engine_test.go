@@ -101,3 +101,17 @@ func TestNoNameReachesTheSource(t *testing.T) {
 		}
 	})
 }
+
+// Some tiles keep their values between the std term's two passes, and the rest go forward again.
+func TestStdGradientIsTheSameWhateverTheCacheHolds(t *testing.T) {
+	enginetest.Scope(t, func() {
+		p := small(t, torch.Float64, floats.Span(make([]float64, 3000), -1, 1), u.D(x, x).Add(u))
+		p.Loss, _ = loss.MeanStd(0.5)
+		_, want := gradient(t, autograd.New(p))
+		target := cpu.Host()
+		for _, target.SharedCache = range []int{0, 1 << 20, 1 << 30} {
+			_, got := gradient(t, on(t, target, p))
+			enginetest.Near(t, "the gradient", got, want, 1e-12)
+		}
+	})
+}

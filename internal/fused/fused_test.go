@@ -23,7 +23,7 @@ func targets() []cpu.Target {
 	host := cpu.Host()
 	all := []cpu.Target{host}
 	if runtime.GOARCH == "amd64" && host.VectorBytes > 32 {
-		all = append(all, cpu.Target{VectorBytes: 32, Registers: 16, Cache: 256 << 10, Flags: []string{"-mavx2", "-mfma"}})
+		all = append(all, cpu.Target{VectorBytes: 32, Registers: 16, Cache: 256 << 10, SharedCache: 1 << 20, Flags: []string{"-mavx2", "-mfma"}})
 	}
 	// The prelude's portable half, which is also what arm64 runs.
 	return append(all, cpu.Target{VectorBytes: 16, Registers: host.Registers, Cache: 256 << 10})

@@ -11,30 +11,21 @@ import (
 )
 
 // Backend runs one kernel.
-type Backend struct {
-	generator *generator
-	workers   int
-}
+type Backend struct{ generator *generator }
 
 // New prepares a kernel for a target, to run on at most that many threads.
 func New(k *kernel.Kernel, target Target, threads int) *Backend {
-	b := &Backend{generator: newGenerator(k, target)}
-	tiles := 0
-	for i, batch := range k.Batches {
-		tiles = max(tiles, (batch.Points-1)/b.Tile(i)+1)
-	}
-	b.workers = min(threads, tiles)
-	return b
+	return &Backend{newGenerator(k, target, threads)}
 }
 
 // Tile returns how many points of a batch are taken together.
 func (b *Backend) Tile(batch int) int { return b.generator.tiles[batch].vectors * b.generator.lanes }
 
 // Workers returns how many threads share the tiles.
-func (b *Backend) Workers() int { return b.workers }
+func (b *Backend) Workers() int { return b.generator.workers }
 
 // Scratch returns the bytes of zeroed memory that the kernel needs.
-func (b *Backend) Scratch() int { return page + b.workers*b.generator.workerBytes() }
+func (b *Backend) Scratch() int { return page + b.Workers()*b.generator.workerBytes() }
 
 // Source returns the C of the kernel that trains, or of the one that writes out residuals.
 func (b *Backend) Source(train bool) string {
@@ -53,7 +44,7 @@ func (b *Backend) Load(train bool) (func(*kernel.Job) error, error) {
 	}
 	return func(job *kernel.Job) error {
 		var others sync.WaitGroup
-		for id := 1; id < b.workers; id++ {
+		for id := 1; id < b.Workers(); id++ {
 			others.Go(func() { run(unsafe.Pointer(job), id) })
 		}
 		run(unsafe.Pointer(job), 0)

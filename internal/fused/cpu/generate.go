@@ -27,11 +27,12 @@ type generator struct {
 
 	// A worker adds up its gradient in sums: a vector for each loose weight, and then a quad for each
 	// weight of a matrix.
-	matrixSums map[kernel.Matrix]int
-	sums, work int // vectors
+	matrixSums               map[kernel.Matrix]int
+	sums, work, spare, store int // vectors
+	workers                  int
 }
 
-func newGenerator(k *kernel.Kernel, target Target) *generator {
+func newGenerator(k *kernel.Kernel, target Target, threads int) *generator {
 	g := &generator{
 		kernel: k, target: target, lanes: target.VectorBytes / k.DType.Size(), quads: target.VectorBytes / 16,
 		matrixSums: map[kernel.Matrix]int{}, sums: k.Loose(k.Weights),
@@ -42,9 +43,27 @@ func newGenerator(k *kernel.Kernel, target Target) *generator {
 	}
 	for _, b := range k.Batches {
 		t := g.newTile(b)
-		g.tiles, g.work = append(g.tiles, t), max(g.work, t.size)
+		g.tiles, g.work, g.spare = append(g.tiles, t), max(g.work, t.work), max(g.spare, t.spare)
+		g.workers = min(max(g.workers, g.count(t)), threads)
+	}
+	if k.TwoPass {
+		g.shareStore()
 	}
 	return g
+}
+
+// count returns how many tiles a batch has.
+func (g *generator) count(t *tile) int { return (t.Points-1)/(t.vectors*g.lanes) + 1 }
+
+// shareStore lets as many tiles as stay in the cache keep their values from the first pass to the
+// second, which then need not take them forward again. From main memory that would gain nothing.
+func (g *generator) shareStore() {
+	const most = 32 << 20
+	room := min(g.target.SharedCache/2, most) / g.workers / g.target.VectorBytes
+	for _, t := range g.tiles {
+		t.store, t.stored = g.store, min((g.count(t)-1)/g.workers+1, (room-g.store)/t.work)
+		g.store += t.stored * t.work
+	}
 }
 
 // page keeps the barrier's count and each worker's memory apart, even for the prefetcher.
@@ -53,7 +72,7 @@ const page = 4096
 // workerBytes is the distance from one worker's part of scratch to the next.
 func (g *generator) workerBytes() int {
 	const tallyBytes = 24
-	size := (g.work+g.sums)*g.target.VectorBytes + 8*g.kernel.Weights + tallyBytes*g.kernel.Terms
+	size := (g.work+g.spare+g.store+g.sums)*g.target.VectorBytes + 8*g.kernel.Weights + tallyBytes*g.kernel.Terms
 	return (size/page + 1) * page
 }
 
@@ -62,9 +81,9 @@ func (g *generator) begin() {
 	head := fmt.Sprintf("#include <math.h>\n#include <sched.h>\n#define VECTOR_BYTES %d\n#define DOUBLE %d", g.target.VectorBytes, double)
 	g.source = g.kernel.NewSource(head, "static inline __attribute__((always_inline))")
 	g.source.Printf("%s\n%s", prelude, threads)
-	g.source.Printf(`typedef struct { V work[%d], sums[%d]; double gradient[%d]; tally tallies[%d]; } worker;
+	g.source.Printf(`typedef struct { V work[%d], spare[%d], store[%d], sums[%d]; double gradient[%d]; tally tallies[%d]; } worker;
 		FN worker *worker_at(const job *j, long i) { return (worker *)(j->scratch + %d + i * %dL); }`,
-		g.work, g.sums, g.kernel.Weights, g.kernel.Terms, page, g.workerBytes())
+		g.work, g.spare, g.store, g.sums, g.kernel.Weights, g.kernel.Terms, page, g.workerBytes())
 }
 
 func (g *generator) function(stem, parameters, body string) string {
@@ -82,33 +101,38 @@ func (g *generator) entry(body string) string {
 	return g.source.String()
 }
 
-// sweep returns a loop over this worker's tiles of each batch. In it the tile's residuals are in r,
-// and the first count of each term's are real points. The batches deal out their tiles from
-// different workers on, so that the odd ones do not all fall to the same.
-func (g *generator) sweep(save bool, body func(t *tile, points int) string) string {
+// sweep returns a loop over this worker's tiles of each batch. The body finds the tile's residuals
+// in r, once they are worked out, and the first count of each term's are real points. The batches deal
+// out their tiles from different workers on, so that the odd ones do not all fall to the same.
+func (g *generator) sweep(body func(t *tile, points int) string) string {
 	var b strings.Builder
 	for i, t := range g.tiles {
 		points := t.vectors * g.lanes
 		fmt.Fprintf(&b, `{
-			const long long *batch = j->batches + %d;
-			const long tiles = (batch[0] + %[2]d - 1) / %[2]d, turn = (id + %d) %% j->workers;
-			for (long tile = tiles * turn / j->workers; tile < tiles * (turn + 1) / j->workers; tile++) {
-			const V *columns = (V *)(j->columns + batch[1]) + tile * %d;
-			const real *r = (real *)(me->work + %d);
-			const long left = batch[0] - tile * %[2]d, count = left < %[2]d ? left : %[2]d;
-			%[6]s(j->weights, columns, me->work, me->sums);
-			%s}
+			const long long *batch = j->batches + %[1]d;
+			const long tiles = (batch[0] + %[2]d - 1) / %[2]d, turn = (id + %[3]d) %% j->workers, start = tiles * turn / j->workers;
+			for (long tile = start; tile < tiles * (turn + 1) / j->workers; tile++) {
+			const V *columns = (V *)(j->columns + batch[1]) + tile * %[4]d;
+			const long left = batch[0] - tile * %[2]d, count = left < %[2]d ? left : %[2]d, stored = tile - start < %[5]d;
+			V *work = stored ? me->store + %[6]d + (tile - start) * %[7]d : me->work;
+			const real *r = (real *)(work + %[8]d);
+			%[9]s}
 			}
-			`, 3*i, points, i, len(t.Columns)*t.vectors, t.residuals, g.forward(t, save), body(t, points))
+			`, 3*i, points, i, len(t.Columns)*t.vectors, t.stored, t.store, t.work, t.residuals, body(t, points))
 	}
 	return b.String()
+}
+
+// takeForward returns the statement of a sweep that works out the residuals.
+func (g *generator) takeForward(t *tile, save bool) string {
+	return g.forward(t, save) + "(j->weights, columns, work, me->spare);\n"
 }
 
 // residuals returns the source of a kernel that writes out every residual.
 func (g *generator) residuals() string {
 	g.begin()
-	return g.entry(g.sweep(false, func(t *tile, points int) string {
-		return fmt.Sprintf(`for (long term = 0; term < %d; term++) for (long i = 0; i < count; i++) {
+	return g.entry(g.sweep(func(t *tile, points int) string {
+		return g.takeForward(t, false) + fmt.Sprintf(`for (long term = 0; term < %d; term++) for (long i = 0; i < count; i++) {
 			j->residuals[batch[2] + term * batch[0] + tile * %[2]d + i] = r[term * %[2]d + i];
 			}
 			`, t.Terms, points)

@@ -12,6 +12,7 @@ type Target struct {
 	VectorBytes int
 	Registers   int // vector registers
 	Cache       int // bytes of a core's second-level cache
+	SharedCache int // bytes of the third level
 	Flags       []string
 	// Identity is what the flags leave to the compiler to find out. It is part of the cache's key.
 	Identity string
@@ -21,7 +22,7 @@ type Target struct {
 func Host() Target {
 	c := cpuid.CPU
 	t := Target{
-		VectorBytes: 16, Registers: 16, Cache: max(c.Cache.L2, 256<<10), Flags: []string{"-march=native"},
+		VectorBytes: 16, Registers: 16, Cache: max(c.Cache.L2, 256<<10), SharedCache: max(c.Cache.L3, 0), Flags: []string{"-march=native"},
 		Identity: fmt.Sprint(runtime.GOARCH, c.VendorID, c.Family, c.Model, c.FeatureSet()),
 	}
 	switch {

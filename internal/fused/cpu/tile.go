@@ -9,16 +9,23 @@ import (
 )
 
 // tile is where one batch keeps its values while a few vectors of points go through the networks
-// and back. Each int is an offset into a worker's work area, in vectors.
+// and back. Sizes and offsets are in vectors.
 type tile struct {
 	kernel.Batch
 	vectors int // of points
 
+	// The work area has what forward leaves for backward.
 	residuals, seeds, outs, outAdjoints int
 	layers                              [][]layerPlaces // for each pass
-	adjoints                            [2]int          // of this layer and of the one before
-	regrouped                           int
-	size                                int
+	work                                int
+
+	// The spare area has what is needed only for a moment.
+	adjoints  [2]int // of this layer and of the one before
+	regrouped int
+	spare     int
+
+	// A worker's first tiles, that many, have work areas of their own in its store, from this offset on.
+	stored, store int
 }
 
 type layerPlaces struct{ pre, post, saved int }
@@ -42,7 +49,7 @@ func (g *generator) newTile(b kernel.Batch) *tile {
 	t := g.layOut(b, 1)
 	for t.vectors*channels*g.quads < depth && 8*t.vectors*g.lanes <= b.Points {
 		larger := g.layOut(b, 2*t.vectors)
-		if larger.size*g.target.VectorBytes > g.target.Cache*3/4 {
+		if (larger.work+larger.spare)*g.target.VectorBytes > g.target.Cache*3/4 {
 			break
 		}
 		t = larger
@@ -53,8 +60,8 @@ func (g *generator) newTile(b kernel.Batch) *tile {
 func (g *generator) layOut(b kernel.Batch, vectors int) *tile {
 	t := &tile{Batch: b, vectors: vectors}
 	take := func(n int) int {
-		t.size += n
-		return t.size - n
+		t.work += n
+		return t.work - n
 	}
 	t.residuals, t.seeds = take(b.Terms*vectors), take(b.Terms*vectors)
 	t.outs, t.outAdjoints = take(b.Outs*vectors), take(b.Outs*vectors)
@@ -75,31 +82,34 @@ func (g *generator) layOut(b kernel.Batch, vectors int) *tile {
 		}
 		t.layers = append(t.layers, places)
 	}
-	t.adjoints, t.regrouped = [2]int{take(adjoints), take(adjoints)}, take(regrouped)
+	t.adjoints, t.regrouped, t.spare = [2]int{0, adjoints}, 2*adjoints, 2*adjoints+regrouped
 	return t
 }
 
-const tileParameters = "const real *weights, const V *columns, V *work, V *sums"
+const tileParameters = "const real *weights, const V *columns, V *work, V *spare"
 
 // forward emits the function that takes a tile to its residuals. With save, backward may follow it.
+// Without, all layers use the same two arrays, which stay in the first-level cache.
 func (g *generator) forward(t *tile, save bool) string {
 	var b strings.Builder
 	fmt.Fprintf(&b, "for (int i = 0; i < %d; i++) work[%d + i] = (V){};\n", t.Outs*t.vectors, t.outs)
 	for p, pass := range t.Passes {
-		stride := t.stride(pass.Channels)
+		stride, inputs := t.stride(pass.Channels), ""
 		for i, layer := range pass.Layers {
+			program, arrays := layer.Forward, t.neuronArrays(p, i, 0)
+			if !save {
+				program = program.Without(kernel.Saved)
+				arrays[kernel.Pre], arrays[kernel.Post] = array{fmt.Sprint("spare + ", t.adjoints[0]), stride}, array{fmt.Sprint("spare + ", t.adjoints[1]), stride}
+			}
 			if m := layer.Matrix; i > 0 {
 				multiply := g.product(product{
 					rows: m.Rows, columns: pass.Channels * t.vectors, depth: m.Columns,
 					leftRow: m.Columns, leftDepth: 1, rightDepth: stride, outRow: stride,
 				})
-				fmt.Fprintf(&b, "%s(work + %d, weights + %d, work + %d);\n", multiply, t.layers[p][i].pre, m.Offset, t.layers[p][i-1].post)
+				fmt.Fprintf(&b, "%s(%s, weights + %d, %s);\n", multiply, arrays[kernel.Pre].address, m.Offset, inputs)
 			}
-			program := layer.Forward
-			if !save {
-				program = program.Without(kernel.Saved)
-			}
-			b.WriteString(g.stage(t, program, layer.Params, layer.Width, t.neuronArrays(p, i, 0)))
+			b.WriteString(g.stage(t, program, layer.Params, layer.Width, arrays))
+			inputs = arrays[kernel.Post].address
 		}
 	}
 	b.WriteString(g.stage(t, t.Point.Forward, t.Point.Params, 1, t.pointArrays()))
@@ -128,12 +138,12 @@ func (g *generator) backward(t *tile) string {
 				rows: m.Columns, columns: vectors, depth: m.Rows,
 				leftRow: 1, leftDepth: m.Columns, rightDepth: stride, outRow: stride,
 			})
-			fmt.Fprintf(&b, "%s((Quad *)(work + %d), (Quad *)(work + %d));\n", regroup, t.regrouped, t.layers[p][i-1].post)
-			fmt.Fprintf(&b, "%s(sums + %d, (Quad *)(work + %d), work + %d);\n", byWeights, g.matrixSums[m], adjoint, t.regrouped)
-			fmt.Fprintf(&b, "%s(work + %d, weights + %d, work + %d);\n", byInputs, t.adjoints[(i-1)%2], m.Offset, adjoint)
+			fmt.Fprintf(&b, "%s((Quad *)(spare + %d), (Quad *)(work + %d));\n", regroup, t.regrouped, t.layers[p][i-1].post)
+			fmt.Fprintf(&b, "%s(sums + %d, (Quad *)(spare + %d), spare + %d);\n", byWeights, g.matrixSums[m], adjoint, t.regrouped)
+			fmt.Fprintf(&b, "%s(spare + %d, weights + %d, spare + %d);\n", byInputs, t.adjoints[(i-1)%2], m.Offset, adjoint)
 		}
 	}
-	return g.function("backward", tileParameters, b.String())
+	return g.function("backward", tileParameters+", V *sums", b.String())
 }
 
 func (t *tile) pointArrays() map[kernel.Kind]array {
@@ -149,6 +159,6 @@ func (t *tile) neuronArrays(pass, layer, adjoint int) map[kernel.Kind]array {
 	arrays[kernel.Pre] = array{fmt.Sprint("work + ", places.pre), stride}
 	arrays[kernel.Post] = array{fmt.Sprint("work + ", places.post), stride}
 	arrays[kernel.Saved] = array{fmt.Sprint("work + ", places.saved), t.Passes[pass].Layers[layer].Saved * t.vectors}
-	arrays[kernel.PostAdjoint] = array{fmt.Sprint("work + ", adjoint), stride}
+	arrays[kernel.PostAdjoint] = array{fmt.Sprint("spare + ", adjoint), stride}
 	return arrays
 }

@@ -41,11 +41,11 @@ func (g *generator) train() string {
 	}
 	pullBack := func(t *tile, points int) string {
 		return fmt.Sprintf(`for (int term = 0; term < %d; term++) {
-			real *seeds = (real *)(me->work + %d) + term * %[3]d;
+			real *seeds = (real *)(work + %d) + term * %[3]d;
 			_Pragma("omp simd") for (int i = 0; i < %[3]d; i++) seeds[i] = seed(r[term * %[3]d + i], means[%[4]d + term], losses[%[4]d + term]);
 			for (long i = count; i < %[3]d; i++) seeds[i] = 0;
 			}
-			%[5]s(j->weights, columns, me->work, me->sums);
+			%[5]s(j->weights, columns, work, me->spare, me->sums);
 			if (++swept %% %d == 0) %s(me);
 			`, t.Terms, t.seeds, points, t.FirstTerm, g.backward(t), flushTiles, flush)
 	}
@@ -53,14 +53,22 @@ func (g *generator) train() string {
 	finish := flush + "(me);\n"
 	var start, sweeps string
 	if k.TwoPass {
-		sweeps = g.sweep(false, tally) + gather + g.sweep(true, pullBack) + finish + "barrier(j);\n"
+		again := func(t *tile, points int) string {
+			return "if (!stored) " + g.takeForward(t, true) + pullBack(t, points)
+		}
+		first := func(t *tile, points int) string {
+			return "if (stored) " + g.takeForward(t, true) + "else " + g.takeForward(t, false) + tally(t, points)
+		}
+		sweeps = g.sweep(first) + gather + g.sweep(again) + finish + "barrier(j);\n"
 	} else {
 		// The mean's seeds depend on the number of points alone.
 		for i, t := range g.tiles {
 			start += fmt.Sprintf("for (int term = %d; term < %d; term++) term_loss((tally){j->batches[%d]}, j->term_weights[term], losses[term]);\n",
 				t.FirstTerm, t.FirstTerm+t.Terms, 3*i)
 		}
-		sweeps = g.sweep(true, func(t *tile, points int) string { return tally(t, points) + pullBack(t, points) }) + finish + gather
+		sweeps = g.sweep(func(t *tile, points int) string {
+			return g.takeForward(t, true) + tally(t, points) + pullBack(t, points)
+		}) + finish + gather
 	}
 	return g.entry(fmt.Sprintf(`double means[%[1]d] = {}, losses[%[1]d][3];
 		const long blocks = (%[2]d + 15) / 16, first = blocks * id / j->workers * 16;
