@@ -13,6 +13,30 @@ const flushTiles = 256
 // tiles, and then adds up and applies its own slice of the gradient, always in the same order.
 func (g *generator) train() string {
 	g.begin()
+	g.reductions()
+	k := g.kernel
+	start, sweeps := g.sweeps()
+	return g.entry(fmt.Sprintf(`double means[%[1]d] = {}, losses[%[1]d][3];
+		const long blocks = (%[2]d + 15) / 16, first = blocks * id / j->workers * 16;
+		const long last = id + 1 < j->workers ? blocks * (id + 1) / j->workers * 16 : %[2]d;
+		long step = 0;
+		%[3]sdo {
+		long swept = 0;
+		__builtin_memset(me->gradient, 0, sizeof me->gradient);
+		__builtin_memset(me->tallies, 0, sizeof me->tallies);
+		%sadd_workers(j, first, last);
+		if (!j->steps) break;
+		real *weights = j->weights, *moments = j->moments, *gradient = j->gradient;
+		const double *scheduled = j->schedule + step * %d;
+		_Pragma("omp simd") for (int i = first; i < last; i++) update(weights, moments, scheduled, i, gradient[i]);
+		barrier(j);
+		} while (++step < j->steps);
+		if (id == 0) *j->taken = step;
+		`, k.Terms, k.Weights, start, sweeps, k.Scheduled))
+}
+
+// reductions emits the functions that tally a tile's residuals, and that put the workers' parts together.
+func (g *generator) reductions() {
 	k := g.kernel
 	g.source.Printf(`// Two passes over the tile, the first from its first square, so that equal squares stay exact.
 		static void count_in(tally *all, const real *r, long count) {
@@ -34,6 +58,23 @@ func (g *generator) train() string {
 		}
 		return finite;
 		}`, k.Terms)
+	g.source.Printf(`static void add_workers(const job *j, long first, long last) {
+		real *restrict gradient = j->gradient;
+		for (long block = first; block < last; block += 256) {
+		const long n = last - block < 256 ? last - block : 256;
+		double sum[256] = {};
+		for (long w = 0; w < j->workers; w++) {
+		const double *part = worker_at(j, w)->gradient + block;
+		_Pragma("omp simd") for (long i = 0; i < n; i++) sum[i] += part[i];
+		}
+		_Pragma("omp simd") for (long i = 0; i < n; i++) gradient[block + i] = sum[i];
+		}
+		}`)
+}
+
+// sweeps returns the code that leaves a worker's gradient and every term's loss, and then waits for
+// the other workers. It needs start to have run once.
+func (g *generator) sweeps() (start, sweeps string) {
 	flush := g.flush()
 
 	tally := func(t *tile, points int) string {
@@ -51,51 +92,23 @@ func (g *generator) train() string {
 	}
 	const gather = "barrier(j);\nif (!gather_losses(j, id, means, losses) && j->steps) break;\n"
 	finish := flush + "(me);\n"
-	var start, sweeps string
-	if k.TwoPass {
+	if g.kernel.TwoPass {
 		again := func(t *tile, points int) string {
 			return "if (!stored) " + g.takeForward(t, true) + pullBack(t, points)
 		}
 		first := func(t *tile, points int) string {
 			return "if (stored) " + g.takeForward(t, true) + "else " + g.takeForward(t, false) + tally(t, points)
 		}
-		sweeps = g.sweep(first) + gather + g.sweep(again) + finish + "barrier(j);\n"
-	} else {
-		// The mean's seeds depend on the number of points alone.
-		for i, t := range g.tiles {
-			start += fmt.Sprintf("for (int term = %d; term < %d; term++) term_loss((tally){j->batches[%d]}, j->term_weights[term], losses[term]);\n",
-				t.FirstTerm, t.FirstTerm+t.Terms, 3*i)
-		}
-		sweeps = g.sweep(func(t *tile, points int) string {
-			return g.takeForward(t, true) + tally(t, points) + pullBack(t, points)
-		}) + finish + gather
+		return "", g.sweep(first) + gather + g.sweep(again) + finish + "barrier(j);\n"
 	}
-	return g.entry(fmt.Sprintf(`double means[%[1]d] = {}, losses[%[1]d][3];
-		const long blocks = (%[2]d + 15) / 16, first = blocks * id / j->workers * 16;
-		const long last = id + 1 < j->workers ? blocks * (id + 1) / j->workers * 16 : %[2]d;
-		long step = 0;
-		%[3]sdo {
-		long swept = 0;
-		__builtin_memset(me->gradient, 0, sizeof me->gradient);
-		__builtin_memset(me->tallies, 0, sizeof me->tallies);
-		%sreal *restrict gradient = j->gradient;
-		for (long block = first; block < last; block += 256) {
-		const long n = last - block < 256 ? last - block : 256;
-		double sum[256] = {};
-		for (long w = 0; w < j->workers; w++) {
-		const double *part = worker_at(j, w)->gradient + block;
-		_Pragma("omp simd") for (long i = 0; i < n; i++) sum[i] += part[i];
-		}
-		_Pragma("omp simd") for (long i = 0; i < n; i++) gradient[block + i] = sum[i];
-		}
-		if (!j->steps) break;
-		real *weights = j->weights, *moments = j->moments;
-		const double *scheduled = j->schedule + step * %d;
-		_Pragma("omp simd") for (int i = first; i < last; i++) update(weights, moments, scheduled, i, gradient[i]);
-		barrier(j);
-		} while (++step < j->steps);
-		if (id == 0) *j->taken = step;
-		`, k.Terms, k.Weights, start, sweeps, k.Scheduled))
+	// The mean's seeds depend on the number of points alone.
+	for i, t := range g.tiles {
+		start += fmt.Sprintf("for (int term = %d; term < %d; term++) term_loss((tally){j->batches[%d]}, j->term_weights[term], losses[term]);\n",
+			t.FirstTerm, t.FirstTerm+t.Terms, 3*i)
+	}
+	return start, g.sweep(func(t *tile, points int) string {
+		return g.takeForward(t, true) + tally(t, points) + pullBack(t, points)
+	}) + finish + gather
 }
 
 // flush emits the function that adds up the lanes of a worker's sums into its gradient, and clears them.
