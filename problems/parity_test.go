@@ -52,6 +52,9 @@ func matchPyTorch(t *testing.T, device pinn.Device) {
 				b := named(slices.Concat(problems.Forward(), problems.Approx()), row.Problem)
 				s := b.Settings(named(models.Activations(), row.Act), row.Seed)
 				s.Hidden, s.DType, s.Engine, s.Device = row.Hidden, torch.Float64, engine, device
+				if engine == pinn.Autograd {
+					s.Threads = 1 // OpenMP's threads spin for each other, and crawl while other tests hold the cores
+				}
 				if s.Loss, err = loss.MeanStd(row.Alpha); err != nil {
 					t.Fatal(err)
 				}
