@@ -8,6 +8,7 @@ import (
 	"math"
 	"slices"
 
+	"gonum.org/v1/gonum/floats/scalar"
 	"gonum.org/v1/plot"
 	"gonum.org/v1/plot/plotter"
 	"gonum.org/v1/plot/vg"
@@ -39,7 +40,19 @@ type Labels struct{ Title, X, Y string }
 func (l Labels) plot() *plot.Plot {
 	p := plot.New()
 	p.Title.Text, p.X.Label.Text, p.Y.Label.Text = l.Title, l.X, l.Y
+	p.X.Tick.Marker = plot.TickerFunc(shortTicks)
 	return p
+}
+
+// shortTicks are the default ones without trailing zeros, which those give even to a count of steps.
+func shortTicks(low, high float64) []plot.Tick {
+	ticks := plot.DefaultTicks{}.Ticks(low, high)
+	for i, tick := range ticks {
+		if !tick.IsMinor() {
+			ticks[i].Label = fmt.Sprintf("%.6g", scalar.Round(tick.Value, 12))
+		}
+	}
+	return ticks
 }
 
 // Curve is a named line.
