@@ -4,6 +4,7 @@ import (
 	"fmt"
 	"math"
 	"slices"
+	"strings"
 
 	"github.com/gopinn/gopinn/experiments/internal/tables"
 	"github.com/gopinn/gopinn/pinn"
@@ -90,11 +91,11 @@ func (p page) Beats(figure string, factor float64, command, others string) (stri
 	for i := range min(len(mine), len(best)) {
 		ratios = append(ratios, best[i]/mine[i])
 	}
-	format := "ratio %s"
-	if all := len(theirs.table.Rows); rows < all {
-		format += fmt.Sprintf(" against the %d of %d others that were run", rows, all)
+	cells := verdict(ratios, func(ratio float64) bool { return ratio > factor }, "ratio %s")
+	if all := len(theirs.table.Rows); rows < all && len(ratios) > 0 {
+		cells = strings.Replace(cells, "holds |", "holds where run |", 1) + fmt.Sprintf(", against %d of the %d others", rows, all)
 	}
-	return verdict(ratios, func(ratio float64) bool { return ratio > factor }, format), nil
+	return cells, nil
 }
 
 // Under judges the claim that a figure of a command is under a limit.
