@@ -29,7 +29,7 @@ func TestKeptRunsReproduceTheStableCells(t *testing.T) {
 	t.Chdir("../..")
 	for _, command := range []string{
 		"forward -problem burgers -act tanh", "forward -problem allen-cahn -act react",
-		"approx -problem f1 -act tanh,softplus", "approx -problem f3 -act sigmoid",
+		"approx -problem f1 -act tanh,softplus", "approx -problem f3 -act sigmoid", "inverse -act relu",
 	} {
 		r, err := page{ctx: t.Context()}.Sweep(command)
 		enginetest.Must(t, err)
