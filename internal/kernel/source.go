@@ -11,6 +11,9 @@ import (
 //go:embed scalars.h
 var scalars string
 
+// TallyBytes is the size of the type tally in generated code.
+const TallyBytes = 24
+
 // Source gathers generated code, in C or in CUDA's dialect of C++.
 type Source struct {
 	text      strings.Builder

@@ -92,6 +92,9 @@ const MaxOrder = 6
 // Check returns the reason that no engine can evaluate the plan, or nil.
 func (p *Plan) Check() error {
 	for _, b := range p.Batches {
+		if err := b.Points.check(); err != nil {
+			return fmt.Errorf("%s: %w", b.Terms[0].Name, err)
+		}
 		for _, t := range b.Terms {
 			if err := p.Model.check(t.Residual, b.Points); err != nil {
 				return fmt.Errorf("%s: %w", t.Name, err)
@@ -120,9 +123,6 @@ func (p Points) check() error {
 }
 
 func (m *Model) check(residual expr.Expr, points Points) error {
-	if err := points.check(); err != nil {
-		return err
-	}
 	for _, e := range expr.Sort(residual) {
 		if err := m.checkSymbol(e, points); err != nil {
 			return err

@@ -20,7 +20,6 @@ import (
 type Sweep struct {
 	Experiment
 	rows    []report.Row // with a place for each run
-	papers  map[string]pinn.Settings
 	store   report.Store // or ""
 	shard   shard
 	threads int
@@ -35,7 +34,7 @@ const maxRuns = 100_000
 // Parse returns a row of runs for each combination of the lists on a command line.
 func (e Experiment) Parse(flags *cli.Flags) (*Sweep, error) {
 	const paper = "; the paper's by default"
-	s := &Sweep{Experiment: e, papers: map[string]pinn.Settings{}}
+	s := &Sweep{Experiment: e}
 	chosen := cli.Choices(flags, "problem", "all", e.Benchmarks(report.Setup{})...)
 	acts := cli.Choices(flags, "act", e.Acts, cli.Names(models.Activations()...)...)
 	own := func(*[]report.Setup) {}
@@ -65,7 +64,6 @@ func (e Experiment) Parse(flags *cli.Flags) (*Sweep, error) {
 
 	var setups []report.Setup
 	for _, b := range *chosen {
-		s.papers[b.Name] = b.Paper
 		setup := report.Setup{Experiment: e.Name, Problem: b.Name, Hidden: b.Paper.Hidden, Optimizer: b.Paper.Optimizer.String(), Rate: b.Paper.Rate, Iters: b.Paper.Steps}
 		if *hidden != nil {
 			setup.Hidden = *hidden

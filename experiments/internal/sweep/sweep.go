@@ -100,8 +100,9 @@ func (s *Sweep) Table() report.Table {
 	t := report.Table{Rows: slices.Clone(s.rows), Figures: s.Figures}
 	differs := false
 	for i, row := range t.Rows {
-		t.Rows[i].Published = s.benchmark(row.Setup).Published(activation(row.Setup))
-		differs = differs || t.Rows[i].Published != nil && !asPaper(row.Setup, s.papers[row.Setup.Problem])
+		b := s.benchmark(row.Setup)
+		t.Rows[i].Published = b.Published(activation(row.Setup))
+		differs = differs || t.Rows[i].Published != nil && !asPaper(row.Setup, b.Paper)
 	}
 	if s.Notes != nil {
 		t.Notes = s.Notes(t.Rows)

@@ -71,8 +71,7 @@ const page = 4096
 
 // workerBytes is the distance from one worker's part of scratch to the next.
 func (g *generator) workerBytes() int {
-	const tallyBytes = 24
-	size := (g.work+g.spare+g.store+g.sums)*g.target.VectorBytes + 8*g.kernel.Weights + tallyBytes*g.kernel.Terms
+	size := (g.work+g.spare+g.store+g.sums)*g.target.VectorBytes + 8*g.kernel.Weights + kernel.TallyBytes*g.kernel.Terms
 	return (size/page + 1) * page
 }
 

@@ -14,7 +14,7 @@ import (
 var prelude string
 
 // Scratch holds a tally for each term and block, and then each block's own memory.
-func (l *layout) talliesBytes() int { return (tallyBytes*l.kernel.Terms + 15) / 16 * 16 }
+func (l *layout) talliesBytes() int { return (kernel.TallyBytes*l.kernel.Terms + 15) / 16 * 16 }
 
 func (l *layout) begin() *kernel.Source {
 	s := l.kernel.NewSource(fmt.Sprint("#define THREADS ", threads), "static __device__ __forceinline__")

@@ -13,8 +13,7 @@ const (
 	threads = 256
 	warps   = threads / lanes
 
-	tallyBytes = 24
-	termBytes  = tallyBytes + 4*8 // the prelude's statistics, which are shared too
+	termBytes = kernel.TallyBytes + 4*8 // the prelude's statistics, which are shared too
 )
 
 // array is some of a block's memory: shared if there was room, and else the block's own part of scratch.
