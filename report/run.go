@@ -110,4 +110,5 @@ type Run struct {
 	Setup   Setup   `json:"settings"`
 	Result  Result  `json:"result"`
 	History History `json:"history"`
+	Commit  string  `json:"commit,omitempty"` // of the program that made it, if that is known
 }

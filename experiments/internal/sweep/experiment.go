@@ -22,6 +22,8 @@ type Experiment struct {
 	Benchmarks func(report.Setup) []problems.Benchmark
 	// Flags, if it is set, defines the experiment's own flags. What it returns applies them.
 	Flags func(*cli.Flags) func(*[]report.Setup)
+	// Twin, if it is set, names another experiment in which a setup is the very same run, or returns "".
+	Twin func(report.Setup) string
 
 	Figures []report.Figure
 	Notes   func([]report.Row) []string // for under the table

@@ -53,12 +53,28 @@ func (s *Sweep) CarryOut(ctx context.Context) error {
 	return nil
 }
 
-func (s *Sweep) obtain(ctx context.Context, setup report.Setup, train bool) (run *report.Run, err error) {
-	if s.store != "" {
-		run, err = s.store.Load(setup)
+// kept returns a run from the store and its folder, or nil. A run that two experiments share is
+// kept under the one that made it.
+func (s *Sweep) kept(setup report.Setup) (run *report.Run, folder string, err error) {
+	if s.store == "" {
+		return nil, "", nil
 	}
+	run, err = s.store.Load(setup)
+	if run != nil || err != nil || s.Twin == nil || s.Twin(setup) == "" {
+		return run, s.store.Folder(setup), err
+	}
+	twin := setup
+	twin.Experiment = s.Twin(setup)
+	if run, err = s.store.Load(twin); run != nil {
+		run.Setup, run.Result.Experiment = setup, setup.Experiment
+	}
+	return run, s.store.Folder(twin), err
+}
+
+func (s *Sweep) obtain(ctx context.Context, setup report.Setup, train bool) (*report.Run, error) {
+	run, folder, err := s.kept(setup)
 	if run != nil && train {
-		fmt.Fprintf(os.Stderr, "%s: already done (%s), in %s\n", label(setup), run.Result.Status, s.store.Folder(setup))
+		fmt.Fprintf(os.Stderr, "%s: already done (%s), in %s\n", label(setup), run.Result.Status, folder)
 	}
 	if run != nil || err != nil || !train {
 		return run, err

@@ -11,6 +11,7 @@ import (
 	"sync"
 
 	"github.com/gopinn/gopinn/expr"
+	"github.com/gopinn/gopinn/internal/cli"
 	"github.com/gopinn/gopinn/pinn"
 	"github.com/gopinn/gopinn/problems"
 	"github.com/gopinn/gopinn/report"
@@ -22,7 +23,7 @@ const historyLength = 100
 
 // train does one run, and keeps it unless it was interrupted. One that stopped early is still a result.
 func (s *Sweep) train(ctx context.Context, setup report.Setup) (*report.Run, error) {
-	b, run, weights := s.benchmark(setup), &report.Run{Setup: setup}, map[string]torch.Tensor{}
+	b, run, weights := s.benchmark(setup), &report.Run{Setup: setup, Commit: cli.Commit()}, map[string]torch.Tensor{}
 	made, err := settings(b, setup)
 	if err != nil {
 		return nil, err

@@ -5,6 +5,7 @@ import (
 	"fmt"
 	"math"
 	"slices"
+	"strings"
 
 	"gonum.org/v1/gonum/floats"
 
@@ -51,16 +52,26 @@ var (
 	Inverse = inverse("inverse", "Estimates a coefficient from noisy readings, as in the REAct paper (Table IV).",
 		"all", problems.Inverse, map[string][]float64{"heat": {0.1}, "wave": {0.1}})
 	Noise = inverse("noise", "Estimates a coefficient under ever more noise, as in the REAct paper (Table V).",
-		"stan,abu,react", problems.Noise, map[string][]float64{"heat": {0.1, 0.5, 1, 5}, "wave": {0.1, 0.5, 1, 3}})
+		noiseActs, problems.Noise, map[string][]float64{"heat": {0.1, 0.5, 1, 5}, "wave": {0.1, 0.5, 1, 3}})
 )
 
-const redraw, fixed = "redraw", "fixed"
+const (
+	redraw, fixed = "redraw", "fixed"
+	noiseActs     = "stan,abu,react" // those of Table V
+)
 
 func inverse(name, summary, acts string, benchmarks func(problems.Readings) []problems.Benchmark, levels map[string][]float64) sweep.Experiment {
 	return sweep.Experiment{
 		Name: name, Summary: summary, Acts: acts, Alphas: "1", Figures: []report.Figure{Estimate, PercentError, L2, Seconds},
 		Benchmarks: func(s report.Setup) []problems.Benchmark {
 			return benchmarks(problems.Readings{Noise: s.Noise, Fixed: s.NoiseMode == fixed, Seed: s.Seed})
+		},
+		// Table V's first row for the wave is Table IV's, from the same starting weights.
+		Twin: func(s report.Setup) string {
+			if s.Problem != "wave" || s.Noise != 0.1 || !slices.Contains(strings.Split(noiseActs, ","), s.Act) {
+				return ""
+			}
+			return map[string]string{"inverse": "noise", "noise": "inverse"}[name]
 		},
 		Flags: func(flags *cli.Flags) func(*[]report.Setup) {
 			given := cli.Numbers(flags, "noise", "", "the standard deviation of the readings' noise; the paper's by default", 0, 1e6)

@@ -112,3 +112,19 @@ func TestSystemsRunFusedAndAgreeWithAutograd(t *testing.T) {
 		t.Errorf("drew %v", pictures)
 	}
 }
+
+func TestARunThatTwoTablesShareIsMadeOnce(t *testing.T) {
+	const args = "-act react -noise 0.1 -hidden 6,6 -iters 3 -threads 1"
+	out := t.TempDir()
+	alone := results(t, tables.Noise, args)
+	results(t, tables.Inverse, args+" -out "+out)
+	shared := results(t, tables.Noise, args+" -out "+out)
+	if kept, _ := filepath.Glob(filepath.Join(out, "*", "run.json")); len(kept) != 3 {
+		t.Errorf("want heat twice and the wave once, got %v", kept)
+	}
+	for i, r := range shared {
+		if r.Experiment != "noise" || r.Loss != alone[i].Loss || *r.Estimate != *alone[i].Estimate {
+			t.Errorf("got %+v, and alone %+v", r, alone[i])
+		}
+	}
+}
