@@ -58,7 +58,7 @@ var faultyFormulas = map[string]string{
 	"": "empty", "2x": "write * for a product", "(x": "closing bracket", "x +": "needs a value", "x)": "cannot follow", "0,5": "decimals with a point",
 	"x'": "write a derivative as", "sqr(x)": "did you mean sqrt?", "sin(x, x)": "takes one value", "x(1)": "x is no function", "1e999": "too large",
 	"D(x, 2)": "by variables", "D(x, x,x,x,x,x,x,x)": "at most 6", "x where x": "only an equation", "sin()": "a value is needed", "\xff": "a value is needed",
-	strings.Repeat("(", 300) + "x": "nests at most", strings.Repeat("-", 300) + "x": "nests at most", strings.Repeat("x+", 20_000): "at most 20000 characters",
+	strings.Repeat("(", 300) + "x": "nests at most", strings.Repeat("-", 300) + "x": "nests at most", strings.Repeat("x+", 200_000): "at most 200000 characters",
 	"D(" + strings.Repeat("tan(x*", 90) + "x" + strings.Repeat(")", 90) + ",x,x,x,x,x,x)": "at most 20000 parts",
 }
 

@@ -12,7 +12,7 @@ import (
 
 // Limits on a formula's text.
 const (
-	MaxLength  = 20_000 // bytes
+	MaxLength  = 200_000 // bytes; enough for the largest polygon, with every digit
 	MaxNesting = 200
 )
 
@@ -97,6 +97,8 @@ func (p *parser) unexpected(wanted string) error {
 		return errors.New("the formula is empty")
 	case token == "":
 		return fmt.Errorf("the formula ends where it needs %s", wanted)
+	case token == `\`:
+		return fmt.Errorf("a backslash follows %q: a formula takes no LaTeX, so write a name by itself, and a quotient as a/b", before)
 	case wanted != "a value" && (token == "(" || IsName(token) || isNumber(token)):
 		return fmt.Errorf("an operator is missing between %q and %q: write * for a product", before, token)
 	case wanted == "" && token == ",":

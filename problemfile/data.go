@@ -45,7 +45,7 @@ func (r *reader) readReadings(entry node, name string) error {
 	for _, v := range r.Variables {
 		names = append(names, v.Symbol.Name())
 	}
-	table, err := sheet.Open(path, file, names)
+	table, err := sheet.Open(path, file, names, r.Headings())
 	if err != nil {
 		return err
 	}
@@ -77,6 +77,18 @@ func (r *reader) readReadings(entry node, name string) error {
 		return table.Fault(table.HeaderLine, "there are no readings under this header")
 	}
 	return nil
+}
+
+// Headings returns the names that a column may have besides the variables': those that the file declares,
+// and the fields' first and second derivatives.
+func (f *File) Headings() []string {
+	headings, variables := f.scope.namesOf(field, unknown, definition), f.scope.namesOf(variable)
+	for _, name := range f.scope.namesOf(field) {
+		for _, first := range variables {
+			headings = append(headings, name+"_"+first, name+"_"+first+first)
+		}
+	}
+	return slices.Compact(slices.Sorted(slices.Values(headings)))
 }
 
 // measured returns the columns that hold readings, and what each is of. The others get a warning.

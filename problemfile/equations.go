@@ -37,11 +37,11 @@ func (r *reader) readEquation(n node) {
 			name, _ = r.text(named)
 		}
 	}
-	text, ok := r.text(source)
-	s, err := expr.ParseSyntax(text)
-	if !ok || !r.ok(source, err) {
+	s := r.syntax(source)
+	if s == nil {
 		return
 	}
+	text, _ := r.text(source)
 	var regions []pinn.Region
 	where := "everywhere"
 	if s.Token == "where" {

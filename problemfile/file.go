@@ -74,13 +74,15 @@ type Setting struct {
 // reader is a file being read. It goes on past a fault, so that all are listed together.
 type reader struct {
 	*File
-	places map[string]int // of each path in the text
-	breaks []int
-	faults []*sheet.Error
-	digest hash.Hash
+	places  map[string]int    // of each path in the text
+	written map[string]string // each path's string, with its quotes and escapes
+	breaks  []int
+	faults  []*sheet.Error
+	digest  hash.Hash
 
 	names  map[string]*meaning
 	shapes map[string]*geometry.Shape
+	whole  bool     // whether the equations are read, and not only what a saved model needs
 	open   []string // the definitions being worked out
 	normal bool     // whether a formula may have a normal derivative
 }
@@ -138,8 +140,8 @@ func read(path, text string, whole bool) (*File, error) {
 		return nil, fmt.Errorf("%s: a problem file has at most %d bytes: put readings in a [[data]] file", path, MaxBytes)
 	}
 	r := &reader{
-		File:   &File{Path: path, Text: text, Problem: pinn.New(), Exact: map[expr.Expr]expr.Expr{}},
-		digest: sha256.New(), names: map[string]*meaning{}, shapes: map[string]*geometry.Shape{},
+		File:  &File{Path: path, Text: text, Problem: pinn.New(), Exact: map[expr.Expr]expr.Expr{}},
+		whole: whole, digest: sha256.New(), names: map[string]*meaning{}, shapes: map[string]*geometry.Shape{},
 	}
 	r.scope = r
 	root, ok := r.decode()

@@ -168,17 +168,28 @@ func (r *reader) differentiate(e expr.Expr, by []string) (_ expr.Expr, err error
 	return e, err
 }
 
-// formula returns the expression that a node holds.
-func (r *reader) formula(n node) (e expr.Expr, ok bool) {
+// syntax returns the formula that a node holds, as it was written, or nil after a fault.
+func (r *reader) syntax(n node) *expr.Syntax {
 	text, ok := r.text(n)
-	if !ok {
-		return e, false
+	// A saved model means what it meant when it was trained.
+	if !ok || r.whole && !r.ok(n, latexIn(r.written[n.path])) {
+		return nil
 	}
 	s, err := expr.ParseSyntax(text)
-	if err == nil && s.Token == "=" {
-		err = fmt.Errorf("%s takes a formula, and no equation: leave out %q", n.key, s.Args[0].Text+" =")
-	}
 	if !r.ok(n, err) {
+		return nil
+	}
+	return s
+}
+
+// formula returns the expression that a node holds.
+func (r *reader) formula(n node) (e expr.Expr, ok bool) {
+	s := r.syntax(n)
+	if s == nil {
+		return e, false
+	}
+	if s.Token == "=" {
+		r.fault(n, "%s takes a formula, and no equation: leave out %q", n.key, s.Args[0].Text+" =")
 		return e, false
 	}
 	return r.build(n, s)

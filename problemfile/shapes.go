@@ -46,15 +46,12 @@ func (r *reader) readDomain(n node) {
 }
 
 // shapeAt returns the shape that a node holds, or nil.
-func (r *reader) shapeAt(n node) (made *geometry.Shape) {
-	text, ok := r.text(n)
-	if !ok {
+func (r *reader) shapeAt(n node) *geometry.Shape {
+	s := r.syntax(n)
+	if s == nil {
 		return nil
 	}
-	s, err := expr.ParseSyntax(text)
-	if err == nil {
-		made, err = r.buildShape(n, s)
-	}
+	made, err := r.buildShape(n, s)
 	r.ok(n, err)
 	return made
 }

@@ -32,8 +32,8 @@ func (r *reader) decode() (node, bool) {
 		if decoding, ok := errors.AsType[*toml.DecodeError](err); ok {
 			line, _ = decoding.Position()
 		}
-		r.fault(node{line: line}, "this is not valid TOML (%s): put formulas in straight quotes, commas between a list's items, and a point in decimals",
-			strings.TrimPrefix(err.Error(), "toml: "))
+		lines := strings.Split(r.Text, "\n")
+		r.fault(node{line: line}, "%s", whyNotTOML(lines[min(line, len(lines))-1], strings.TrimPrefix(err.Error(), "toml: ")))
 		return node{}, false
 	}
 	r.locate()
@@ -44,7 +44,7 @@ func below(path string, key any) string { return fmt.Sprintf("%s/%#v", path, key
 
 // locate finds where each path first stands, which the decoded values do not say.
 func (r *reader) locate() {
-	r.places = map[string]int{}
+	r.places, r.written = map[string]int{}, map[string]string{}
 	for at, c := range []byte(r.Text) {
 		if c == '\n' {
 			r.breaks = append(r.breaks, at)
@@ -67,6 +67,9 @@ func (r *reader) locate() {
 		const deepest = 8 // more than any key has
 		if n.Kind == unstable.KeyValue {
 			path, n = keyed(path, n), n.Value()
+		}
+		if n.Kind == unstable.String {
+			r.written[path] = r.Text[n.Raw.Offset:][:n.Raw.Length]
 		}
 		for i, children := 0, n.Children(); depth < deepest && children.Next(); i++ {
 			inner := path

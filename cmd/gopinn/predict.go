@@ -52,7 +52,7 @@ func predict(ctx context.Context, flags *cli.Flags) error {
 		}
 		defer func() { _ = input.Close() }()
 	}
-	table, err := sheet.Open(name, input, p.variables)
+	table, err := sheet.Open(name, input, p.variables, p.file.Headings())
 	if err == nil {
 		slices.SortFunc(p.variables, func(a, b string) int { return slices.Index(table.Header, a) - slices.Index(table.Header, b) })
 		err = p.stream(ctx, table)

@@ -21,6 +21,7 @@ type numbers struct {
 var missing = []string{"", "nan", "na", "n/a", "#n/a", "null"}
 
 func (n *numbers) read(cell string, line int) (float64, error) {
+	cell = strings.ReplaceAll(cell, "−", "-")
 	text := cell
 	if at := strings.IndexAny(cell, ".,"); at >= 0 {
 		if strings.ContainsAny(cell[at+1:], ".,") {

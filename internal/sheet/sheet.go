@@ -3,19 +3,14 @@
 package sheet
 
 import (
-	"bufio"
 	"encoding/csv"
 	"errors"
 	"fmt"
 	"io"
 	"math"
+	"regexp"
 	"slices"
 	"strings"
-
-	"golang.org/x/text/encoding/unicode"
-	"golang.org/x/text/transform"
-
-	"github.com/gopinn/gopinn/internal/suggest"
 )
 
 // Error is a fault at a line of a file.
@@ -27,108 +22,16 @@ type Error struct {
 
 func (e *Error) Error() string { return fmt.Sprintf("%s:%d: %s", e.File, e.Line, e.Message) }
 
-// Text returns a file's text: UTF-8, or what its byte-order mark says.
-func Text(r io.Reader) io.Reader {
-	return transform.NewReader(r, unicode.BOMOverride(unicode.UTF8.NewDecoder()))
-}
-
 // Reader reads the rows under a header.
 type Reader struct {
 	Header     []string
 	HeaderLine int
 
-	name    string
-	rows    *csv.Reader
-	source  *limited
-	numbers numbers
-}
-
-const (
-	headerLines = 100     // how far down the header may be
-	longestRow  = 1 << 20 // bytes
-)
-
-var errLong = errors.New("a row is longer than 1 MiB, or a quote is never closed")
-
-// limited fails once a row has taken too many bytes.
-type limited struct {
-	io.Reader
-	taken int
-}
-
-func (l *limited) Read(p []byte) (int, error) {
-	if l.taken > longestRow {
-		return 0, errLong
-	}
-	n, err := l.Reader.Read(p)
-	l.taken += n
-	return n, err
-}
-
-func newRows(r io.Reader, delimiter rune) *csv.Reader {
-	rows := csv.NewReader(r)
-	rows.Comma, rows.FieldsPerRecord, rows.ReuseRecord, rows.TrimLeadingSpace = delimiter, -1, true, delimiter != '\t'
-	return rows
-}
-
-// Open finds the header: the first line that names all of some columns. The delimiter is the one with
-// which it does, and lines above it are titles.
-func Open(name string, file io.Reader, required []string) (*Reader, error) {
-	r := &Reader{name: name, source: &limited{Reader: Text(file)}}
-	text, nearest := bufio.NewReaderSize(r.source, 1<<16), &Reader{name: name, HeaderLine: 1}
-	missing := func(header []string) []string {
-		return slices.DeleteFunc(slices.Clone(required), func(column string) bool { return slices.Contains(header, column) })
-	}
-	for line := 1; line <= headerLines; line++ {
-		content, err := text.ReadString('\n')
-		if err != nil && !errors.Is(err, io.EOF) {
-			return nil, &Error{name, line, err.Error()}
-		}
-		if strings.Contains(strings.TrimSpace(content), "\r") {
-			return nil, &Error{name, line, "its lines end in a bare carriage return: save it with LF or CRLF"}
-		}
-		// A title may well have the names among its words, so with spaces a row of numbers must come next.
-		next, _ := text.Peek(256)
-		for _, delimiter := range ",;\t| " {
-			header := cells(content, delimiter)
-			if delimiter == ' ' && (strings.ContainsAny(content, ",;\t") || !startsNumber(next)) {
-				continue
-			}
-			if len(missing(header)) == 0 && len(header) > len(r.Header) {
-				r.Header, r.HeaderLine, r.numbers.delimiter = header, line, delimiter
-			}
-			if gain := len(missing(nearest.Header)) - len(missing(header)); gain > 0 || gain == 0 && len(header) > len(nearest.Header) {
-				nearest.Header, nearest.HeaderLine = header, line
-			}
-		}
-		if r.Header != nil {
-			r.rows = newRows(text, r.numbers.delimiter)
-			return r, nil
-		}
-		if err != nil {
-			break
-		}
-	}
-	column := missing(nearest.Header)[0]
-	advice := fmt.Sprintf("the header must name %s, and this line has %.80q", strings.Join(required, ", "), strings.Join(nearest.Header, ","))
-	if closest := suggest.Closest(column, nearest.Header); closest != "" && !slices.Contains(required, closest) {
-		advice = fmt.Sprintf("if %q is that, rename it", closest)
-	}
-	return nil, nearest.Fault(nearest.HeaderLine, "there is no column %s: %s", column, advice)
-}
-
-func startsNumber(text []byte) bool {
-	rest := strings.TrimSpace(string(text))
-	return rest != "" && strings.ContainsRune("0123456789+-.", rune(rest[0]))
-}
-
-// cells returns those of a line that may be the header. NumPy writes that as a comment.
-func cells(line string, delimiter rune) []string {
-	header, _ := newRows(strings.NewReader(strings.TrimPrefix(strings.TrimRight(line, " \r\n"), "#")), delimiter).Read()
-	for i := range header {
-		header[i] = strings.TrimSpace(header[i])
-	}
-	return header
+	name     string
+	lines    *lines
+	required []int // places in the header
+	numbers  numbers
+	cells    []string // of the last row
 }
 
 // Fault returns an error at a line of the file.
@@ -137,7 +40,7 @@ func (r *Reader) Fault(line int, format string, args ...any) error {
 }
 
 // Read returns some columns of up to n more rows, with NaN for an empty cell, and each row's line.
-// It leaves out blank rows, and at the end it returns none.
+// It leaves out blank rows, comments and a row of units, and at the end it returns none.
 func (r *Reader) Read(names []string, n int) (columns [][]float64, lines []int, err error) {
 	var places []int
 	for _, name := range names {
@@ -149,17 +52,24 @@ func (r *Reader) Read(names []string, n int) (columns [][]float64, lines []int, 
 	}
 	columns = make([][]float64, len(names))
 	for len(lines) < n {
-		row, line, err := r.row()
-		if err != nil {
-			return nil, nil, err
-		}
-		if row == nil {
+		first := r.cells == nil
+		row, line, err := r.row(places)
+		if errors.Is(err, io.EOF) {
 			break
+		}
+		if err == nil && first && areUnits(row, places) {
+			continue
+		}
+		if err == nil {
+			row, err = r.align(row)
+		}
+		if err != nil {
+			return nil, nil, r.Fault(line, "%v", err)
 		}
 		for i, place := range places {
 			x := math.NaN()
 			if place < len(row) {
-				if x, err = r.numbers.read(strings.TrimSpace(row[place]), line); err != nil {
+				if x, err = r.numbers.read(row[place], line); err != nil {
 					return nil, nil, r.Fault(line, "in column %s, %v", names[i], err)
 				}
 			}
@@ -173,36 +83,107 @@ func (r *Reader) Read(names []string, n int) (columns [][]float64, lines []int, 
 	return columns, lines, nil
 }
 
-// row returns the next that is neither blank nor a comment, or nil.
-func (r *Reader) row() (row []string, line int, err error) {
+// row returns the next that is neither blank nor a comment, without any empty cells at its end.
+func (r *Reader) row(places []int) (row []string, line int, err error) {
 	for len(row) == 0 {
-		r.source.taken = 0
-		row, err = r.rows.Read()
-		if errors.Is(err, io.EOF) {
-			return nil, 0, nil
+		text, err := r.lines.next()
+		if line = r.lines.number; err != nil {
+			return nil, line, err
 		}
-		if parsing, ok := errors.AsType[*csv.ParseError](err); ok {
-			return nil, 0, r.Fault(r.HeaderLine+parsing.StartLine, "%v", parsing.Err)
+		if r.isComment(text, places) {
+			continue
 		}
-		if err != nil {
-			return nil, 0, fmt.Errorf("%s: %w", r.name, err)
+		if row, err = r.quoted(text); err != nil {
+			return nil, line, err
 		}
-		// A comment has a space after its #, which a spreadsheet's #DIV/0! has not.
-		if strings.HasPrefix(row[0]+" ", "# ") {
-			row = nil
-		}
-		for len(row) > 0 && strings.TrimSpace(row[len(row)-1]) == "" {
+		for len(row) > 0 && row[len(row)-1] == "" {
 			row = row[:len(row)-1]
 		}
 	}
-	line, _ = r.rows.FieldPos(0)
-	line += r.HeaderLine
-	named := len(r.Header)
-	for named > 0 && r.Header[named-1] == "" {
-		named--
-	}
-	if len(row) > len(r.Header) || r.numbers.delimiter == ' ' && len(row) < named {
-		return nil, 0, r.Fault(line, "this row has %d cells and the header %d: give each column a name and a cell, and put semicolons between numbers that have decimal commas", len(row), len(r.Header))
-	}
+	r.cells = row
 	return row, line, nil
+}
+
+// quoted returns the cells of a row that starts with some text, and that goes on while a quote is open.
+func (r *Reader) quoted(text string) ([]string, error) {
+	cells, err := split(r.cells, text, r.numbers.delimiter)
+	if !errors.Is(err, csv.ErrQuote) {
+		return cells, err
+	}
+	whole := []byte(text)
+	for quotes := strings.Count(text, `"`); quotes%2 == 1; quotes += strings.Count(text, `"`) {
+		if text, err = r.lines.next(); err != nil {
+			return nil, csv.ErrQuote
+		}
+		if whole = append(append(whole, '\n'), text...); len(whole) > longestRow {
+			return nil, errLong
+		}
+	}
+	return split(nil, string(whole), r.numbers.delimiter)
+}
+
+// spreadsheetError is what a spreadsheet writes in a cell that it could not work out, such as #DIV/0!.
+var spreadsheetError = regexp.MustCompile(`^#(N/A|[A-Z/0]+[!?])`)
+
+// isComment reports whether a line is one. A row whose first cell is a label such as #3 is not.
+func (r *Reader) isComment(line string, places []int) bool {
+	line = strings.TrimLeft(line, " ")
+	if line == "" || line[0] != '#' && line[0] != '%' || spreadsheetError.MatchString(line) {
+		return false
+	}
+	cells, _ := split(nil, line, r.numbers.delimiter)
+	labelled := !slices.Contains(places, 0) && !strings.HasPrefix(line[1:], " ") && hasNumbers(cells, r.required)
+	return !labelled
+}
+
+// unit matches a cell that cannot be a slip in typing a number.
+var unit = regexp.MustCompile(`^([\pL°%(\[].*|1/\pL.*|1|-|)$`)
+
+// areUnits reports whether a row has units, and no numbers, in the columns that are read.
+func areUnits(row []string, places []int) bool {
+	worded := false
+	for _, place := range places {
+		if place >= len(row) {
+			continue
+		}
+		cell := row[place]
+		if !unit.MatchString(cell) {
+			return false
+		}
+		worded = worded || place == places[0] && cell != "1" && !slices.Contains(missing, strings.ToLower(cell))
+	}
+	return worded
+}
+
+// align returns a row with each cell under its heading. People line columns up with as many tabs as it
+// takes, so a number may stand under no name while a named column is empty.
+func (r *Reader) align(row []string) ([]string, error) {
+	named, filled, stray, lacking := 0, 0, false, false
+	for i := range max(len(row), len(r.Header)) {
+		hasName, hasCell := i < len(r.Header) && r.Header[i] != "", i < len(row) && row[i] != ""
+		if hasName {
+			named++
+		}
+		if hasCell {
+			filled++
+		}
+		lacking = lacking || hasName && !hasCell
+		// An index column has no name, and comes before all that have.
+		stray = stray || hasCell && !hasName && named > 0 && number.MatchString(row[i])
+	}
+	switch delimiter := r.numbers.delimiter; {
+	case delimiter == '\t' && lacking && filled == named && (stray || len(row) > len(r.Header)):
+		cells, aligned := slices.DeleteFunc(row, func(cell string) bool { return cell == "" }), make([]string, len(r.Header))
+		for i, name := range r.Header {
+			if name != "" {
+				aligned[i], cells = cells[0], cells[1:]
+			}
+		}
+		return aligned, nil
+	case len(row) > len(r.Header) || delimiter == ' ' && lacking:
+		return nil, fmt.Errorf("this row has %d cells and the header %d: give each column a name and a cell, and put semicolons between numbers that have decimal commas", len(row), len(r.Header))
+	case stray && lacking:
+		return nil, errors.New("a number in this row stands under no heading, while a named column is empty: give each column a name, with one separator between cells")
+	}
+	return row, nil
 }
