@@ -6,6 +6,7 @@ import (
 	"os"
 	"os/exec"
 	"path/filepath"
+	"regexp"
 	"strings"
 	"testing"
 	"testing/fstest"
@@ -103,4 +104,35 @@ func TestArchiveIsTheLastResort(t *testing.T) {
 	m.setup(false, "the download failed")
 	m.tool("curl", `touch "$6"`)
 	m.setup(true, "2.10.0 (cpu)")
+}
+
+// The bash 3.2 of macOS has no "declare -A". An exported function stands in for its failure.
+func TestMacOSIsToldWhyNot(t *testing.T) {
+	m := newMachine(t)
+	m.tool("uname", "echo Darwin")
+	m.setup(false, "Linux only", "BASH_FUNC_declare%%=() { return 2; }")
+}
+
+func TestAnyGo126MayBuild(t *testing.T) {
+	module, err := os.ReadFile("../go.mod")
+	if err != nil || !strings.Contains(string(module), "\ngo 1.26.0\n") || strings.Contains(string(module), "toolchain") {
+		t.Errorf("go.mod should ask for go 1.26.0 and no toolchain (%v)", err)
+	}
+}
+
+func TestEveryGPUKernelIsSanitized(t *testing.T) {
+	script, err := os.ReadFile("gpu-check")
+	must(t, err)
+	source, err := os.ReadFile("../internal/fused/cuda/cuda.go")
+	must(t, err)
+	sanitized := regexp.MustCompile(string(regexp.MustCompile(`regex=(.*?)'`).FindSubmatch(script)[1]))
+	kernels := regexp.MustCompile(`Kernel += "(\w+)"`).FindAllSubmatch(source, -1)
+	for _, name := range kernels {
+		if !sanitized.Match(name[1]) {
+			t.Errorf("gpu-check leaves out %s", name[1])
+		}
+	}
+	if len(kernels) < 5 || !strings.Contains(string(script), "-optimizer lm") {
+		t.Errorf("found %d kernels, or no run that takes rows", len(kernels))
+	}
 }
