@@ -5,7 +5,9 @@ package torch
 import "C"
 
 import (
+	"cmp"
 	"errors"
+	"fmt"
 	"path/filepath"
 	"sync"
 	"unsafe"
@@ -23,18 +25,28 @@ func LibraryDir() (string, error) {
 	return filepath.EvalSymlinks(filepath.Dir(loadedFrom("libtorch_cpu.so")))
 }
 
+// ErrNoGPU is the kind of every error from [CheckCUDA].
+var ErrNoGPU = errors.New("no GPU can be used")
+
 // CheckCUDA returns the reason that tensors cannot be on [CUDA], or nil.
 func CheckCUDA() error { return checkCUDA() }
 
 var checkCUDA = sync.OnceValue(func() error {
 	if loadedFrom("libtorch_cuda.so") == "" {
-		return errors.New("no GPU can be used: this libtorch has no CUDA (make setup CUDA=1 installs one that has)")
+		return fmt.Errorf("%w: this libtorch has no CUDA (make setup CUDA=1 installs one that has)", ErrNoGPU)
 	}
-	return Try(func() error {
-		var count C.int
-		if check(C.gp_count_gpus(&count)); count == 0 {
-			return errors.New("no GPU can be used: CUDA finds no NVIDIA GPU with a driver that is new enough")
-		}
-		return nil
-	})
+	var count C.int
+	if err := Scope(func() { check(C.gp_count_gpus(&count)) }); err != nil || count == 0 {
+		return fmt.Errorf("%w: %w", ErrNoGPU, cmp.Or(err, errors.New("CUDA finds no NVIDIA GPU with a driver that is new enough")))
+	}
+	return tryDevice(CUDA)
 })
+
+// tryDevice runs one operation. A GPU that is older or newer than libtorch's kernels is counted like any
+// other, and fails only here.
+func tryDevice(d Device) error {
+	if err := Scope(func() { Zeros(Options{Device: d}, 1).Shift(1).Item() }); err != nil {
+		return fmt.Errorf("%w: this libtorch cannot run on it: %w", ErrNoGPU, err)
+	}
+	return nil
+}

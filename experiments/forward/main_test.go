@@ -160,7 +160,7 @@ func TestTwoProcessesFillTheCacheAtOnce(t *testing.T) {
 
 func TestCUDAWithNoGPUIsAnError(t *testing.T) {
 	t.Setenv("CUDA_VISIBLE_DEVICES", "")
-	p := forward(t, "-problem heat -act react -device cuda").exits(t, 2)
+	p := forward(t, "-problem heat -act react -device cuda").exits(t, 1)
 	if contains(t, p.log.String(), "no GPU can be used"); strings.Count(p.log.String(), "\n") != 1 || p.out.Len() > 0 {
 		t.Errorf("printed %q and %q", &p.out, &p.log)
 	}

@@ -7,16 +7,20 @@ import (
 	"fmt"
 	"os"
 	"os/signal"
+	"runtime/debug"
 	"strings"
 	"syscall"
 
 	"github.com/spf13/pflag"
+
+	"github.com/gopinn/gopinn/torch"
 )
 
 // Exit statuses.
 const (
 	failed      = 1
 	misused     = 2
+	crashed     = 70
 	interrupted = 130
 )
 
@@ -44,6 +48,14 @@ func Main(name, summary string, command func(context.Context, *Flags) error) {
 // Run runs a command, and exits if it fails. The first Ctrl-C or SIGTERM ends its context, and a second
 // ends the process at once.
 func Run(name string, flags *Flags, command func(context.Context, *Flags) error) {
+	// Go's own status for a panic is 2, which here means that another try cannot help.
+	debug.SetTraceback("crash")
+	defer func() {
+		if cause := recover(); cause != nil {
+			fmt.Fprintf(os.Stderr, "%s: a fault in gopinn itself: %v\n\n%s", name, cause, debug.Stack())
+			os.Exit(crashed)
+		}
+	}()
 	ctx, restore := signal.NotifyContext(context.Background(), os.Interrupt, syscall.SIGTERM)
 	context.AfterFunc(ctx, restore)
 
@@ -53,6 +65,7 @@ func Run(name string, flags *Flags, command func(context.Context, *Flags) error)
 		return
 	case ctx.Err() != nil:
 		err, status = errors.New("interrupted"), interrupted
+	case errors.Is(err, torch.ErrNoGPU): // the same command may work on another machine
 	case errors.As(err, new(UsageError)):
 		status = misused
 	}

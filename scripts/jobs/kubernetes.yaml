@@ -17,6 +17,8 @@ spec:
   template:
     spec:
       restartPolicy: Never
+      # As process 1, a Go program that crashes cannot end by its signal, and exits with 2.
+      shareProcessNamespace: true
       securityContext: {runAsNonRoot: true, runAsUser: 10001, fsGroup: 10001}
       containers:
         - name: gopinn
