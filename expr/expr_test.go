@@ -137,3 +137,22 @@ func TestCompileNamesAMissingSymbol(t *testing.T) {
 		t.Errorf("got %v", err)
 	}
 }
+
+func TestColumnsLongerThanOneRun(t *testing.T) {
+	x, xs := expr.Var("x"), make([]float64, 300)
+	for i := range xs {
+		xs[i] = float64(i) / 100
+	}
+	shared := x.Sin().Shift(2)
+	values, err := expr.Evaluate(map[expr.Expr][]float64{x: xs}, shared, shared.Mul(x.Exp()).Div(shared.Sqrt()), x, expr.Const(7))
+	if err != nil {
+		t.Fatal(err)
+	}
+	for i, x := range xs {
+		for j, want := range []float64{math.Sin(x) + 2, math.Sqrt(math.Sin(x)+2) * math.Exp(x), x, 7} {
+			if math.Abs(values[j][i]-want) > 1e-13 {
+				t.Fatalf("output %d at %v is %v, want %v", j, x, values[j][i], want)
+			}
+		}
+	}
+}

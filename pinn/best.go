@@ -71,7 +71,7 @@ func trainBest(ctx context.Context, p *Problem, s Settings) (solution *Solution,
 	base.Device, _ = s.Device.resolve()
 	c.Open = func(p *plan.Plan) (plan.Engine, error) { return base.open(p, openFused) }
 	if base.Device == CPU && !c.SlowRows {
-		if gram, err := cpu.Gram(cpu.Host(), c.Threads); err == nil { // without it, libtorch's product serves
+		if gram, err := cpu.Gram(ctx, cpu.Host(), c.Threads); err == nil { // without it, libtorch's product serves
 			c.Gram = gram
 		}
 	}

@@ -1,6 +1,7 @@
 package pinn
 
 import (
+	"context"
 	"errors"
 	"fmt"
 	"math"
@@ -17,7 +18,7 @@ import (
 
 type opener func(*plan.Plan) (plan.Engine, error)
 
-func openFused(p *plan.Plan) (plan.Engine, error) { return fused.New(p) }
+func openFused(p *plan.Plan) (plan.Engine, error) { return fused.New(context.Background(), p) }
 
 var errDisagrees = errors.New("the GPU's kernel disagrees with autograd")
 

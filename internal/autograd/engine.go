@@ -12,7 +12,8 @@ import (
 )
 
 // chunkPoints is how many points are differentiated at once, where the loss is a sum over them.
-// That bounds the graph's memory, and on a CPU keeps more of it in cache.
+// That bounds the graph's memory, and on a CPU keeps more of it in cache. Past the second, each order
+// of derivative makes the graph about 8 times larger, and so the chunks that much smaller.
 var chunkPoints = map[torch.Device]int{torch.CPU: 1 << 15, torch.CUDA: 1 << 18}
 
 // Engine is a [plan.Engine].
@@ -57,7 +58,7 @@ func New(p *plan.Plan) *Engine {
 		}
 		n, pieces := b.Points.Len(), 1
 		if p.Loss == loss.Mean {
-			pieces += (n - 1) / chunkPoints[options.Device]
+			pieces += (n - 1) / (chunkPoints[options.Device] >> (3 * max(plan.Order(b.Residuals()...)-2, 0)))
 		}
 		for i := range pieces {
 			start, end := n*i/pieces, n*(i+1)/pieces
@@ -74,11 +75,14 @@ func New(p *plan.Plan) *Engine {
 
 // Bind implements [plan.Engine].
 func (e *Engine) Bind(batch int) error {
-	for _, c := range e.chunks {
+	for i := range e.chunks {
+		c := &e.chunks[i]
+		if c.index != batch {
+			continue
+		}
+		c.batch = e.plan.Batches[batch]
 		for v, column := range c.columns {
-			if c.index == batch {
-				column.Copy(torch.FromSlice(column.Options(), c.batch.Points[v][c.start:][:c.points]))
-			}
+			column.Copy(torch.FromSlice(column.Options(), c.batch.Points[v][c.start:][:c.points]))
 		}
 	}
 	return nil

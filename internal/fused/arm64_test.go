@@ -2,6 +2,7 @@ package fused_test
 
 import (
 	"bytes"
+	"context"
 	"encoding/binary"
 	"flag"
 	"fmt"
@@ -34,7 +35,7 @@ type emulated struct {
 	sizeOf         func(unsafe.Pointer) uint64 // what the job points to comes from malloc
 }
 
-func (e emulated) Load(tasks ...kernel.Task) (runs []func(*kernel.Job) error, err error) {
+func (e emulated) Load(_ context.Context, tasks ...kernel.Task) (runs []func(*kernel.Job) error, err error) {
 	for _, task := range tasks {
 		program := filepath.Join(e.folder, fmt.Sprint(task))
 		build := exec.Command("aarch64-linux-gnu-gcc", slices.Concat(cc.Flags, []string{"-static", "-o", program, "-x", "c", "-", "-lm"})...)
@@ -77,7 +78,7 @@ func TestArm64MatchesAutograd(t *testing.T) {
 	rapid.Check(t, func(t *rapid.T) {
 		enginetest.Scope(t, func() {
 			p := enginetest.RandomPlan(t, torch.CPU, enginetest.Size{Width: 40, Depth: 4, Points: 200, Order: 4})
-			engine, err := fused.NewOn(p, func(k *kernel.Kernel) (fused.Backend, error) {
+			engine, err := fused.NewOn(context.Background(), p, func(k *kernel.Kernel) (fused.Backend, error) {
 				e.Backend = cpu.New(k, cpu.Target{VectorBytes: 16, Registers: 32, Cache: 1 << 20, SharedCache: 1 << 20}, p.Threads)
 				return e, nil
 			})

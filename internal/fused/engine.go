@@ -3,6 +3,9 @@
 package fused
 
 import (
+	"context"
+	"crypto/sha256"
+	"maps"
 	"slices"
 	"sync"
 	"unsafe"
@@ -23,8 +26,10 @@ type Backend interface {
 	Workers() int
 	// Scratch returns the bytes of zeroed memory that a task needs.
 	Scratch(kernel.Task) int
+	// Source returns the code of a task.
+	Source(kernel.Task) string
 	// Load compiles some tasks, and returns a function that runs each.
-	Load(...kernel.Task) ([]func(*kernel.Job) error, error)
+	Load(context.Context, ...kernel.Task) ([]func(*kernel.Job) error, error)
 }
 
 // Engine is a [plan.Engine].
@@ -51,8 +56,8 @@ type task struct {
 }
 
 // New compiles a plan for the device that its model is on. Call it inside a [torch.Scope].
-func New(p *plan.Plan) (*Engine, error) {
-	return NewOn(p, func(k *kernel.Kernel) (Backend, error) {
+func New(ctx context.Context, p *plan.Plan) (*Engine, error) {
+	return NewOn(ctx, p, func(k *kernel.Kernel) (Backend, error) {
 		if p.Model.Weights.Options().Device == torch.CPU {
 			return cpu.New(k, cpu.Host(), p.Threads), nil
 		}
@@ -77,7 +82,7 @@ var nvrtc = sync.OnceValues(func() (*driver.NVRTC, error) {
 })
 
 // NewOn is [New] with a back end of the caller's choice.
-func NewOn(p *plan.Plan, backend func(*kernel.Kernel) (Backend, error)) (*Engine, error) {
+func NewOn(ctx context.Context, p *plan.Plan, backend func(*kernel.Kernel) (Backend, error)) (*Engine, error) {
 	k, err := kernel.Lower(p)
 	if err != nil {
 		return nil, err
@@ -92,7 +97,7 @@ func NewOn(p *plan.Plan, backend func(*kernel.Kernel) (Backend, error)) (*Engine
 	} else if p.Optimizer != nil {
 		tasks = []kernel.Task{kernel.TaskTrain}
 	}
-	if err := e.load(tasks...); err != nil {
+	if err := e.load(ctx, tasks...); err != nil {
 		return nil, err
 	}
 	e.weights = e.hold(torch.Zeros(e.options(torch.Float64), k.Terms))
@@ -107,8 +112,17 @@ func NewOn(p *plan.Plan, backend func(*kernel.Kernel) (Backend, error)) (*Engine
 	return e, e.layOutColumns(k)
 }
 
-func (e *Engine) load(tasks ...kernel.Task) error {
-	runs, err := e.backend.Load(tasks...)
+// Identity is the same for engines that run the same code.
+func (e *Engine) Identity() [sha256.Size]byte {
+	var sources []byte
+	for _, task := range slices.Sorted(maps.Keys(e.tasks)) {
+		sources = append(sources, e.backend.Source(task)...)
+	}
+	return sha256.Sum256(sources)
+}
+
+func (e *Engine) load(ctx context.Context, tasks ...kernel.Task) error {
+	runs, err := e.backend.Load(ctx, tasks...)
 	for i, run := range runs {
 		e.tasks[tasks[i]] = task{run, e.hold(torch.Zeros(e.options(torch.Int64), (e.backend.Scratch(tasks[i])+7)/8)).Data()}
 	}
@@ -118,7 +132,7 @@ func (e *Engine) load(tasks ...kernel.Task) error {
 // run compiles a task if need be, and has it do a job.
 func (e *Engine) run(t kernel.Task, job kernel.Job) error {
 	if e.tasks[t].run == nil {
-		if err := e.load(t); err != nil {
+		if err := e.load(context.Background(), t); err != nil {
 			return err
 		}
 	}

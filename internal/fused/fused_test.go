@@ -1,6 +1,7 @@
 package fused_test
 
 import (
+	"context"
 	"runtime"
 	"slices"
 	"testing"
@@ -30,7 +31,7 @@ func targets() []cpu.Target {
 }
 
 func on(t rapid.TB, target cpu.Target, p *plan.Plan) plan.Engine {
-	engine, err := fused.NewOn(p, func(k *kernel.Kernel) (fused.Backend, error) { return cpu.New(k, target, p.Threads), nil })
+	engine, err := fused.NewOn(context.Background(), p, func(k *kernel.Kernel) (fused.Backend, error) { return cpu.New(k, target, p.Threads), nil })
 	enginetest.Must(t, err)
 	return engine
 }
@@ -61,7 +62,7 @@ func TestFusedMatchesAutogradOnGPU(t *testing.T) {
 				{Width: 70, Depth: 4, Points: 20_000, Order: 4}, {Width: 256, Depth: 3, Points: 700, Order: 2},
 			}).Draw(t, "size")
 			p := enginetest.RandomPlan(t, torch.CUDA, size)
-			engine, err := fused.New(p)
+			engine, err := fused.New(context.Background(), p)
 			enginetest.Must(t, err)
 			matchesAutograd(t, p, engine)
 		})

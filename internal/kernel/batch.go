@@ -2,6 +2,7 @@ package kernel
 
 import (
 	"cmp"
+	"fmt"
 	"slices"
 
 	"github.com/gopinn/gopinn/expr"
@@ -15,6 +16,23 @@ type lowering struct {
 	model   *plan.Model
 	offsets map[torch.Tensor]int // of each parameter in the weights
 	columns []expr.Expr          // of the batch in hand
+
+	forwardOnly bool
+}
+
+func newLowering(m *plan.Model) (*lowering, error) {
+	l, offset := &lowering{model: m, offsets: map[torch.Tensor]int{}}, 0
+	for _, t := range m.Parameters {
+		l.offsets[t] = offset
+		offset += t.Numel()
+	}
+	for _, n := range m.Networks {
+		mlp, ok := n.Module.(*models.MLP)
+		if !ok || slices.ContainsFunc(mlp.Activations, func(a *models.Nonlinearity) bool { return !a.Activation.Traceable() }) {
+			return nil, fmt.Errorf("%w for %v", ErrOpaque, n.Fields[0])
+		}
+	}
+	return l, nil
 }
 
 func (l *lowering) matrix(layer *models.Linear) Matrix {
@@ -54,7 +72,9 @@ func (l *lowering) batch(b plan.Batch) Batch {
 		return sum
 	}
 	point.Forward = writes(Residual, residuals)
-	point.Backward = slices.Concat(writes(OutAdjoint, outs), writes(ParamAdjoint, point.params())).rewrite(adjoint)
+	if !l.forwardOnly {
+		point.Backward = slices.Concat(writes(OutAdjoint, outs), writes(ParamAdjoint, point.params())).rewrite(adjoint)
+	}
 	batch.Outs, batch.Columns = len(outs), l.columns
 	return batch
 }

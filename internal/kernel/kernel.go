@@ -7,7 +7,6 @@ package kernel
 
 import (
 	"errors"
-	"fmt"
 	"slices"
 
 	"github.com/gopinn/gopinn/expr"
@@ -90,17 +89,12 @@ var (
 // Lower returns the programs of a plan.
 func Lower(p *plan.Plan) (*Kernel, error) {
 	k := &Kernel{DType: p.Model.Weights.Options().DType, Weights: p.Model.Weights.Numel()}
-	l := lowering{model: p.Model, offsets: map[torch.Tensor]int{}}
-	offset := 0
-	for _, t := range p.Model.Parameters {
-		l.offsets[t] = offset
-		offset += t.Numel()
+	l, err := newLowering(p.Model)
+	if err != nil {
+		return nil, err
 	}
 	for _, n := range p.Model.Networks {
-		mlp, ok := n.Module.(*models.MLP)
-		if !ok || slices.ContainsFunc(mlp.Activations, func(a *models.Nonlinearity) bool { return !a.Activation.Traceable() }) {
-			return nil, fmt.Errorf("%w for %v", ErrOpaque, n.Fields[0])
-		}
+		mlp := n.Module.(*models.MLP)
 		for i := 1; i < len(mlp.Activations); i++ {
 			k.Matrices = append(k.Matrices, l.matrix(mlp.Layers[i]))
 		}

@@ -35,8 +35,10 @@ func (l *lowering) pass(pass plan.Pass, inputs []expr.Expr, mlp *models.MLP, fir
 				layer.Forward = append(layer.Forward, Write{Slot{Out, firstOut + r}, weight.Mul(post[read.Channel])})
 			}
 		}
-		layer.differentiate(pre)
-		layer.shareReciprocals()
+		if !l.forwardOnly {
+			layer.differentiate(pre)
+			layer.shareReciprocals()
+		}
 		lowered.Layers = append(lowered.Layers, layer)
 	}
 	return lowered

@@ -53,6 +53,33 @@ func NewModel(networks []Network, unknowns []Unknown, o torch.Options) *Model {
 	return m
 }
 
+// Clone returns a model with the same networks, and weights of its own. Its networks must be perceptrons.
+// Call it inside a [torch.Scope].
+func (m *Model) Clone() *Model {
+	copies := map[torch.Tensor]torch.Tensor{}
+	own := func(t torch.Tensor) torch.Tensor {
+		if _, ok := copies[t]; !ok {
+			copies[t] = t.Detach().Clone().RequireGrad()
+		}
+		return copies[t]
+	}
+	networks, unknowns := slices.Clone(m.Networks), slices.Clone(m.Unknowns)
+	for i, n := range networks {
+		mlp, made := n.Module.(*models.MLP), &models.MLP{}
+		for _, layer := range mlp.Layers {
+			made.Layers = append(made.Layers, &models.Linear{Weight: own(layer.Weight), Bias: own(layer.Bias)})
+		}
+		for _, a := range mlp.Activations {
+			made.Activations = append(made.Activations, &models.Nonlinearity{Activation: a.Activation, Shape: own(a.Shape)})
+		}
+		networks[i].Module = made
+	}
+	for i, u := range unknowns {
+		unknowns[i].Value = own(u.Value)
+	}
+	return NewModel(networks, unknowns, m.Weights.Options())
+}
+
 // Flatten returns the elements of tensors in one new vector.
 func Flatten(tensors []torch.Tensor) torch.Tensor {
 	flat := make([]torch.Tensor, len(tensors))

@@ -158,6 +158,14 @@ func (m *Model) check(residual expr.Expr, points Points) error {
 			return err
 		}
 	}
+	if order := Order(residual); order > MaxOrder {
+		return fmt.Errorf("a derivative of order %d; the highest is %d", order, MaxOrder)
+	}
+	return nil
+}
+
+// Order returns the highest of any derivative in some expressions.
+func Order(formulas ...expr.Expr) (highest int) {
 	order := expr.Memo(func(e expr.Expr, order func(expr.Expr) int) (highest int) {
 		for _, a := range e.Args() {
 			highest = max(highest, order(a))
@@ -166,11 +174,11 @@ func (m *Model) check(residual expr.Expr, points Points) error {
 			highest++
 		}
 		return highest
-	})(residual)
-	if order > MaxOrder {
-		return fmt.Errorf("a derivative of order %d; the highest is %d", order, MaxOrder)
+	})
+	for _, e := range formulas {
+		highest = max(highest, order(e))
 	}
-	return nil
+	return highest
 }
 
 func (m *Model) checkSymbol(e expr.Expr, points Points) error {

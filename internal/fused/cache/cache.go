@@ -45,8 +45,11 @@ func Get[T any](key, extension string, build func(path string) error, open func(
 	// A cache that is full or read-only costs only time.
 	kept := filepath.Join(folder, fileName(name, content, extension))
 	if usable && renameio.WriteFile(kept, content, 0o600, renameio.WithTempDir(folder)) == nil {
-		path = kept
 		evict(folder)
+		// The folder may be on a disk that lets nothing run.
+		if value, err = open(kept); err == nil {
+			return value, nil
+		}
 	}
 	return open(path)
 }

@@ -114,3 +114,38 @@ func TestManyAtOnce(t *testing.T) {
 	group.Wait()
 	s.expect(int(s.builds.Load()), 1)
 }
+
+func TestMemoryServesWhereThereIsNoFolder(t *testing.T) {
+	t.Setenv("XDG_CACHE_HOME", "")
+	t.Setenv("HOME", "")
+	var memory cache.Memory[[]byte]
+	var builds atomic.Int32
+	var all sync.WaitGroup
+	for range 4 {
+		all.Go(func() {
+			got, err := memory.Get("key", ".so", func(path string) error {
+				builds.Add(1)
+				return os.WriteFile(path, []byte("made"), 0o600)
+			}, os.ReadFile)
+			if err != nil || string(got) != "made" {
+				t.Errorf("got %q, %v", got, err)
+			}
+		})
+	}
+	if all.Wait(); builds.Load() != 1 {
+		t.Errorf("%d builds", builds.Load())
+	}
+}
+
+func TestAFolderThatLetsNothingRunIsPassedOver(t *testing.T) {
+	s := newStore(t)
+	got, err := cache.Get("key", ".so", func(path string) error { return os.WriteFile(path, []byte("made"), 0o600) }, func(path string) ([]byte, error) {
+		if filepath.Dir(path) == s.folder {
+			return nil, errors.New("failed to map segment from shared object")
+		}
+		return os.ReadFile(path)
+	})
+	if err != nil || string(got) != "made" {
+		t.Errorf("got %q, %v", got, err)
+	}
+}

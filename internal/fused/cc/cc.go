@@ -3,13 +3,13 @@ package cc
 
 import (
 	"cmp"
-	"crypto/sha256"
+	"context"
 	"fmt"
 	"os"
 	"os/exec"
+	"path/filepath"
 	"slices"
 	"strings"
-	"sync"
 	"syscall"
 	"unsafe"
 
@@ -28,36 +28,33 @@ var Flags = []string{
 // Run is the function void run(void *job, long id) of a compiled source.
 type Run func(job unsafe.Pointer, id int)
 
-// Load compiles source, or finds it in the cache. The identity says what else the flags depend on.
-func Load(source string, flags []string, identity string) (Run, error) {
+// Load compiles source, or finds it in the cache. The identity says what else the flags depend on. Any
+// failure but the end of ctx is a [kernel.ErrNoCompiler].
+func Load(ctx context.Context, source string, flags []string, identity string) (Run, error) {
 	compiler, version, err := find()
 	if err != nil {
 		return nil, err
 	}
 	command := slices.Concat(compiler, Flags, flags, []string{"-shared", "-fPIC"})
 	build := func(path string) error {
-		cmd := exec.Command(command[0], slices.Concat(command[1:], []string{"-o", path, "-x", "c", "-", "-lm"})...)
-		cmd.Stdin = strings.NewReader(source)
-		// Out of the terminal's group, so that Ctrl-C ends a run with its result and not with a failed compile.
+		cmd := exec.CommandContext(ctx, command[0], slices.Concat(command[1:], []string{"-o", path, "-x", "c", "-", "-lm"})...)
+		cmd.Stdin, cmd.Env = strings.NewReader(source), append(os.Environ(), "TMPDIR="+filepath.Dir(path))
+		// A group of its own keeps Ctrl-C from it, and lets all its stages be stopped together.
 		cmd.SysProcAttr = &syscall.SysProcAttr{Setpgid: true}
+		cmd.Cancel = func() error { return syscall.Kill(-cmd.Process.Pid, syscall.SIGKILL) }
 		if output, err := cmd.CombinedOutput(); err != nil {
-			return fmt.Errorf("compiling a kernel with %s: %w: %s", command[0], err, strings.TrimSpace(string(output)))
+			return fmt.Errorf("%s failed: %w: %.300s", command[0], err, strings.TrimSpace(string(output)))
 		}
 		return nil
 	}
-	key := fmt.Sprintf("%q %q %q\n%s", command, version, identity, source)
-	sum := sha256.Sum256([]byte(key))
-	load, _ := loaded.LoadOrStore(sum, sync.OnceValues(func() (Run, error) { return cache.Get(key, ".so", build, open) }))
-	run, err := load.(func() (Run, error))()
+	run, err := loaded.Get(fmt.Sprintf("%q %q %q\n%s", command, version, identity, source), ".so", build, open)
 	if err != nil {
-		loaded.Delete(sum)
+		return nil, cmp.Or(ctx.Err(), fmt.Errorf("%w that works: %w", kernel.ErrNoCompiler, err))
 	}
-	return run, err
+	return run, nil
 }
 
-// loaded lets goroutines share one compilation. It also spares a search of the cache's folder, which takes
-// longer than a small evaluation does.
-var loaded sync.Map
+var loaded cache.Memory[Run]
 
 // find returns the compiler's command, and something that changes when the compiler does.
 func find() (command []string, version string, err error) {

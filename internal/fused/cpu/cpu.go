@@ -3,6 +3,7 @@
 package cpu
 
 import (
+	"context"
 	"sync"
 	"unsafe"
 
@@ -39,12 +40,12 @@ func (b *Backend) Source(task kernel.Task) string {
 }
 
 // Load compiles some tasks side by side. The functions that it returns run them to the end.
-func (b *Backend) Load(tasks ...kernel.Task) ([]func(*kernel.Job) error, error) {
+func (b *Backend) Load(ctx context.Context, tasks ...kernel.Task) ([]func(*kernel.Job) error, error) {
 	runs, target := make([]func(*kernel.Job) error, len(tasks)), b.generator.target
 	var compilers errgroup.Group
 	for i, task := range tasks {
 		compilers.Go(func() error {
-			run, err := cc.Load(b.Source(task), target.Flags, target.Identity)
+			run, err := cc.Load(ctx, b.Source(task), target.Flags, target.Identity)
 			runs[i] = func(job *kernel.Job) error {
 				together(b.Workers(), run, unsafe.Pointer(job))
 				return nil

@@ -110,26 +110,30 @@ func (g *generator) entry(body string) string {
 	return g.source.String()
 }
 
-// sweep returns a loop over this worker's tiles of each batch. The body finds the tile's residuals
-// in r, once they are worked out, and the first count of each term's are real points. The batches deal
-// out their tiles from different workers on, so that the odd ones do not all fall to the same.
+// sweep returns the calls that take this worker's tiles of each batch through a body. The body finds the
+// tile's residuals in r, once they are worked out, and the first count of each term's are real points.
+// The batches deal out their tiles from different workers on, so that the odd ones do not all fall to the
+// same. Batches that are alike share a function, since one long one is slow to compile.
 func (g *generator) sweep(body func(t *tile, points int) string) string {
-	var b strings.Builder
+	parameters, arguments := "const job *j, worker *me, long id, long b, long first_term, long first_stored, long stored_tiles", ""
+	if g.task == kernel.TaskTrain {
+		parameters, arguments = parameters+", const double *means, double (*losses)[3], long *swept", ", means, losses, &swept"
+	}
+	var calls strings.Builder
 	for i, t := range g.tiles {
 		points := t.vectors * g.lanes
-		fmt.Fprintf(&b, `{
-			const long long *batch = j->batches + %[1]d;
-			const long tiles = (batch[0] + %[2]d - 1) / %[2]d, turn = (id + %[3]d) %% j->workers, start = tiles * turn / j->workers;
+		function := g.function("sweep", parameters, fmt.Sprintf(`const long long *batch = j->batches + 3 * b;
+			const long tiles = (batch[0] + %[1]d - 1) / %[1]d, turn = (id + b) %% j->workers, start = tiles * turn / j->workers;
 			for (long tile = start; tile < tiles * (turn + 1) / j->workers; tile++) {
-			const V *columns = (V *)(j->columns + batch[1]) + tile * %[4]d;
-			const long left = batch[0] - tile * %[2]d, count = left < %[2]d ? left : %[2]d, stored = tile - start < %[5]d;
-			V *work = stored ? me->store + %[6]d + (tile - start) * %[7]d : me->work;
-			const real *r = (real *)(work + %[8]d);
-			%[9]s}
-			}
-			`, 3*i, points, i, len(t.Columns)*t.vectors, t.stored, t.store, t.work, t.residuals, body(t, points))
+			const V *columns = (V *)(j->columns + batch[1]) + tile * %[2]d;
+			const long left = batch[0] - tile * %[1]d, count = left < %[1]d ? left : %[1]d, stored = tile - start < stored_tiles;
+			V *work = stored ? me->store + first_stored + (tile - start) * %[3]d : me->work;
+			const real *r = (real *)(work + %[4]d);
+			%[5]s}
+			`, points, len(t.Columns)*t.vectors, t.work, t.residuals, body(t, points)))
+		fmt.Fprintf(&calls, "%s(j, me, id, %d, %d, %d, %d%s);\n", function, i, t.FirstTerm, t.store, t.stored, arguments)
 	}
-	return b.String()
+	return calls.String()
 }
 
 // takeForward returns the statement of a sweep that works out the residuals.

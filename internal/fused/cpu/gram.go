@@ -1,6 +1,7 @@
 package cpu
 
 import (
+	"context"
 	"fmt"
 	"unsafe"
 
@@ -20,10 +21,10 @@ type gramJob struct {
 // MKL takes it at half speed on AMD's processors.
 //
 // Workers take panels of out's columns. Each element is summed in one order, whoever takes it.
-func Gram(target Target, threads int) (func(out torch.Tensor, sign float64, a torch.Tensor), error) {
+func Gram(ctx context.Context, target Target, threads int) (func(out torch.Tensor, sign float64, a torch.Tensor), error) {
 	const depth = 384 // of a panel, which then stays in the second-level cache
 	rows, vectors := 6, target.Registers/8
-	run, err := cc.Load(fmt.Sprintf(`#define UNROLLED _Pragma("GCC unroll 32")
+	run, err := cc.Load(ctx, fmt.Sprintf(`#define UNROLLED _Pragma("GCC unroll 32")
 		enum { LANES = %d / 8, ROWS = %d, VECTORS = %d, WIDTH = VECTORS * LANES, DEPTH = %d };
 		typedef double V __attribute__((vector_size(LANES * 8), may_alias));
 		typedef struct { double *out; const double *in; double sign; long rows, depth, out_stride, in_stride, next_panel; } gramJob;

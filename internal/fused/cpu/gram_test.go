@@ -12,7 +12,7 @@ var wide = torch.Options{DType: torch.Float64}
 
 func TestGramMatchesLibtorch(t *testing.T) {
 	for _, target := range []cpu.Target{cpu.Host(), {VectorBytes: 16, Registers: 16}} {
-		gram, err := cpu.Gram(target, 3)
+		gram, err := cpu.Gram(t.Context(), target, 3)
 		enginetest.Must(t, err)
 		for _, size := range [][2]int{{1, 1}, {5, 1}, {33, 7}, {131, 800}} {
 			enginetest.Scope(t, func() {
@@ -34,7 +34,7 @@ func TestGramMatchesLibtorch(t *testing.T) {
 
 func BenchmarkGram(b *testing.B) {
 	const n, depth = 1000, 1032
-	gram, err := cpu.Gram(cpu.Host(), 2)
+	gram, err := cpu.Gram(b.Context(), cpu.Host(), 2)
 	enginetest.Must(b, err)
 	a, out := torch.NewGenerator(1).Uniform(-1, 1, n, depth).To(wide), torch.Zeros(wide, n, n)
 	for name, product := range map[string]func(){"generated": func() { gram(out, 1, a) }, "libtorch": func() { out.AddProduct(1, a, a.T()) }} {

@@ -12,7 +12,7 @@ import (
 func BenchmarkPeak(b *testing.B) {
 	const rounds, sums = 1_000_000, 12
 	host := Host()
-	run, err := cc.Load(fmt.Sprintf(`typedef float V __attribute__((vector_size(%d)));
+	run, err := cc.Load(b.Context(), fmt.Sprintf(`typedef float V __attribute__((vector_size(%d)));
 		volatile V kept;
 		void run(void *job, long id) {
 			V sum[%d], half = kept * 0 + 0.5f;

@@ -11,16 +11,16 @@ import (
 func (g *generator) rows() string {
 	return g.entry(g.sweep(func(t *tile, points int) string {
 		return g.takeForward(t, true) + fmt.Sprintf(`for (long term = 0; term < %[1]d; term++) {
-			for (long i = 0; i < %[1]d * %[2]d; i++) work[%[3]d + i] = splat(i / %[2]d == term ? j->term_weights[%[4]d + term] : 0);
-			__builtin_memset(me->sums, 0, %[5]dL * %[2]d * sizeof(V));
-			%[6]s(j->weights, columns, work, me->spare, me->sums);
-			real *out = j->residuals + batch[2] + term * batch[0] + tile * %[7]d;
-			for (long w = 0; w < %[5]d; w++, out += j->stride) {
-			if (count == %[7]d) __builtin_memcpy(out, me->sums + w * %[2]d, %[2]d * sizeof(V));
+			for (long i = 0; i < %[1]d * %[2]d; i++) work[%[3]d + i] = splat(i / %[2]d == term ? j->term_weights[first_term + term] : 0);
+			__builtin_memset(me->sums, 0, %[4]dL * %[2]d * sizeof(V));
+			%[5]s(j->weights, columns, work, me->spare, me->sums);
+			real *out = j->residuals + batch[2] + term * batch[0] + tile * %[6]d;
+			for (long w = 0; w < %[4]d; w++, out += j->stride) {
+			if (count == %[6]d) __builtin_memcpy(out, me->sums + w * %[2]d, %[2]d * sizeof(V));
 			else __builtin_memcpy(out, me->sums + w * %[2]d, count * sizeof(real));
 			}
 			}
-			`, t.Terms, t.vectors, t.seeds, t.FirstTerm, g.kernel.Weights, g.backward(t), points)
+			`, t.Terms, t.vectors, t.seeds, g.kernel.Weights, g.backward(t), points)
 	}))
 }
 

@@ -2,6 +2,7 @@ package cpu
 
 import (
 	"fmt"
+	"slices"
 	"strings"
 )
 
@@ -77,18 +78,18 @@ func (g *generator) sweeps() (start, sweeps string) {
 	flush := g.flush()
 
 	tally := func(t *tile, points int) string {
-		return fmt.Sprintf("for (int term = 0; term < %d; term++) count_in(me->tallies + %d + term, r + term * %d, count);\n", t.Terms, t.FirstTerm, points)
+		return fmt.Sprintf("for (int term = 0; term < %d; term++) count_in(me->tallies + first_term + term, r + term * %d, count);\n", t.Terms, points)
 	}
 	pullBack := func(t *tile, points int) string {
 		return fmt.Sprintf(`for (int term = 0; term < %d; term++) {
 			real *seeds = (real *)(work + %d) + term * %[3]d;
 			if (j->residuals) for (long i = 0; i < count; i++) seeds[i] = j->residuals[batch[2] + term * batch[0] + tile * %[3]d + i];
-			else _Pragma("omp simd") for (int i = 0; i < %[3]d; i++) seeds[i] = seed(r[term * %[3]d + i], means[%[4]d + term], losses[%[4]d + term]);
+			else _Pragma("omp simd") for (int i = 0; i < %[3]d; i++) seeds[i] = seed(r[term * %[3]d + i], means[first_term + term], losses[first_term + term]);
 			for (long i = count; i < %[3]d; i++) seeds[i] = 0;
 			}
-			%[5]s(j->weights, columns, work, me->spare, me->sums);
-			if (++swept %% %d == 0) %s(me);
-			`, t.Terms, t.seeds, points, t.FirstTerm, g.backward(t), flushTiles, flush)
+			%[4]s(j->weights, columns, work, me->spare, me->sums);
+			if (++*swept %% %d == 0) %s(me);
+			`, t.Terms, t.seeds, points, g.backward(t), flushTiles, flush)
 	}
 	const gather = "barrier(j);\nif (!gather_losses(j, id, means, losses) && j->steps) break;\n"
 	finish := flush + "(me);\n"
@@ -102,10 +103,13 @@ func (g *generator) sweeps() (start, sweeps string) {
 		return "", g.sweep(first) + gather + g.sweep(again) + finish + "barrier(j);\n"
 	}
 	// The mean's seeds depend on the number of points alone.
+	var batches []string
 	for i, t := range g.tiles {
-		start += fmt.Sprintf("for (int term = %d; term < %d; term++) term_loss((tally){j->batches[%d]}, j->term_weights[term], losses[term]);\n",
-			t.FirstTerm, t.FirstTerm+t.Terms, 3*i)
+		batches = append(batches, slices.Repeat([]string{fmt.Sprint(i)}, t.Terms)...)
 	}
+	start = fmt.Sprintf(`static const int batch_of[] = {%s};
+		for (int term = 0; term < %d; term++) term_loss((tally){j->batches[3 * batch_of[term]]}, j->term_weights[term], losses[term]);
+		`, strings.Join(batches, ", "), len(batches))
 	return start, g.sweep(func(t *tile, points int) string {
 		return g.takeForward(t, true) + tally(t, points) + pullBack(t, points)
 	}) + finish + gather

@@ -4,7 +4,10 @@
 package cuda
 
 import (
+	"context"
 	"unsafe"
+
+	"golang.org/x/sync/errgroup"
 
 	"github.com/gopinn/gopinn/internal/fused/cuda/driver"
 	"github.com/gopinn/gopinn/internal/kernel"
@@ -57,16 +60,19 @@ func (b *Backend) Source(task kernel.Task) string {
 	return [...]func() string{kernel.TaskResiduals: l.residuals, kernel.TaskTrain: l.train, kernel.TaskRows: l.rows}[task]()
 }
 
-// Load compiles some tasks. The functions that it returns queue a job's launches and do not wait
-// for them: reading a tensor does that.
-func (b *Backend) Load(tasks ...kernel.Task) ([]func(*kernel.Job) error, error) {
-	var runs []func(*kernel.Job) error
-	for _, task := range tasks {
-		run, err := b.load(task)
-		if err != nil {
-			return nil, err
-		}
-		runs = append(runs, run)
+// Load compiles some tasks side by side. NVRTC cannot be stopped. The functions that it returns queue a
+// job's launches and do not wait for them: reading a tensor does that.
+func (b *Backend) Load(_ context.Context, tasks ...kernel.Task) ([]func(*kernel.Job) error, error) {
+	runs := make([]func(*kernel.Job) error, len(tasks))
+	var compilers errgroup.Group
+	for i, task := range tasks {
+		compilers.Go(func() (err error) {
+			runs[i], err = b.load(task)
+			return err
+		})
+	}
+	if err := compilers.Wait(); err != nil {
+		return nil, err
 	}
 	return runs, nil
 }

@@ -1,6 +1,7 @@
 package cuda_test
 
 import (
+	"context"
 	"errors"
 	"fmt"
 	"math"
@@ -9,6 +10,7 @@ import (
 	"path/filepath"
 	"slices"
 	"strings"
+	"sync/atomic"
 	"testing"
 
 	"github.com/ebitengine/purego"
@@ -31,7 +33,7 @@ func TestMain(m *testing.M) { enginetest.Main(m, 8) }
 
 var (
 	a100     = driver.Limits{Capability: 80, Multiprocessors: 108, SharedPerBlock: 163 << 10, SharedPerMultiprocessor: 164 << 10, SharedReserved: 1 << 10}
-	consumer = driver.Limits{Capability: 86, Multiprocessors: 84, SharedPerBlock: 99 << 10, SharedPerMultiprocessor: 100 << 10, SharedReserved: 1 << 10}
+	consumer = driver.Limits{Capability: 86, Multiprocessors: 84, SharedPerBlock: 99 << 10, SharedPerMultiprocessor: 100 << 10, SharedReserved: 1 << 10, SingleToDouble: 64}
 	h100     = driver.Limits{Capability: 90, Multiprocessors: 132, SharedPerBlock: 227 << 10, SharedPerMultiprocessor: 228 << 10, SharedReserved: 1 << 10}
 )
 
@@ -39,7 +41,7 @@ var (
 type emulator struct {
 	*driver.GPU
 	folder   string
-	built    int
+	built    atomic.Int32
 	launches func() int32
 }
 
@@ -64,8 +66,7 @@ func newEmulator(t *testing.T) *emulator {
 
 // compile builds for the host. A load that is not aligned as its type says traps, as it does on a GPU.
 func (e *emulator) compile(source string, _ int) ([]byte, error) {
-	e.built++
-	stem := filepath.Join(e.folder, fmt.Sprint(e.built))
+	stem := filepath.Join(e.folder, fmt.Sprint(e.built.Add(1)))
 	if err := os.WriteFile(stem+".cu", []byte(source), 0o600); err != nil {
 		return nil, err
 	}
@@ -75,13 +76,13 @@ func (e *emulator) compile(source string, _ int) ([]byte, error) {
 }
 
 func (e *emulator) engine(t rapid.TB, p *plan.Plan) plan.Engine {
-	engine, err := fused.NewOn(p, func(k *kernel.Kernel) (fused.Backend, error) { return cuda.New(k, e.GPU, e.compile), nil })
+	engine, err := fused.NewOn(context.Background(), p, func(k *kernel.Kernel) (fused.Backend, error) { return cuda.New(k, e.GPU, e.compile), nil })
 	enginetest.Must(t, err)
 	return engine
 }
 
 func (e *emulator) matchesCPU(t rapid.TB, p *plan.Plan) {
-	cpu, err := fused.New(p)
+	cpu, err := fused.New(context.Background(), p)
 	enginetest.Must(t, err)
 	want := enginetest.Observe(t, p, cpu)
 	enginetest.Agree(t, p.Model.Weights.Options().DType, enginetest.Observe(t, p, e.engine(t, p)), want)
@@ -157,7 +158,7 @@ func TestStepsStopAtALossThatIsNotFinite(t *testing.T) {
 		p.Optimizer.Rate = 0.03
 		start := p.Model.Weights.Clone()
 		var outcomes [2]string
-		cpu, err := fused.New(p)
+		cpu, err := fused.New(context.Background(), p)
 		enginetest.Must(t, err)
 		for i, engine := range []plan.Engine{cpu, newEmulator(t).engine(t, p)} {
 			p.Model.Weights.Copy(start)

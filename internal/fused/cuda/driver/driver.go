@@ -22,6 +22,13 @@ type Limits struct {
 	SharedPerBlock          int // the most that a kernel may ask for
 	SharedPerMultiprocessor int
 	SharedReserved          int // by the driver, for each block
+	SingleToDouble          int // how many times faster float32 is than float64
+}
+
+// Float64Share returns about what share of an H100's speed in float64 the GPU has. An H100 has 132
+// multiprocessors at half their float32 speed, and a 4090 has 128 at 1/64 of it.
+func (l Limits) Float64Share() float64 {
+	return float64(l.Multiprocessors) / float64(max(l.SingleToDouble, 2)) / (132 / 2)
 }
 
 // ErrOutOfMemory is the driver's CUDA_ERROR_OUT_OF_MEMORY.
@@ -92,7 +99,7 @@ func Open(path string) (*GPU, error) {
 	// The numbers are those of CUdevice_attribute.
 	g.Limits = Limits{
 		Capability: 10*attribute(75) + attribute(76), Multiprocessors: attribute(16),
-		SharedPerBlock: attribute(97), SharedPerMultiprocessor: attribute(81), SharedReserved: attribute(111),
+		SharedPerBlock: attribute(97), SharedPerMultiprocessor: attribute(81), SharedReserved: attribute(111), SingleToDouble: attribute(87),
 	}
 	if err := g.check("opening the GPU", cmp.Or(status, retain(&g.context, device))); err != nil {
 		return nil, err

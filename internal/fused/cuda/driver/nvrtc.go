@@ -21,6 +21,7 @@ import (
 type NVRTC struct {
 	version      string
 	capabilities []int32 // that it compiles for, rising
+	compiled     cache.Memory[[]byte]
 
 	create  func(program *uintptr, source, name string, headers int32, contents, names uintptr) int32
 	compile func(program uintptr, count int32, options **byte) int32
@@ -70,8 +71,9 @@ func matches(folder, pattern string) []string {
 }
 
 func openNVRTC(path string) (*NVRTC, error) {
-	// NVRTC asks the loader for this by name alone, which fails where its folder is not on the path.
-	for _, builtins := range matches(filepath.Dir(path), "libnvrtc-builtins.so.*") {
+	// NVRTC asks the loader for this by its name and version alone, which fails where its folder is not on
+	// the path, or where the file's name has no version, as in PyTorch's archive. Once loaded, it is found.
+	for _, builtins := range matches(filepath.Dir(path), "libnvrtc-builtins.so*") {
 		if filepath.Dir(path) != "." {
 			_, _ = bind(builtins, nil)
 		}
@@ -116,11 +118,11 @@ func (n *NVRTC) Compile(source string, capability int) ([]byte, error) {
 	build := func(path string) error {
 		image, err := n.build(source, options, n.outputs[want])
 		if err != nil {
-			return err
+			return fmt.Errorf("%w that works: %w", kernel.ErrNoCompiler, err)
 		}
 		return os.WriteFile(path, image, 0o600)
 	}
-	return cache.Get(fmt.Sprintf("nvrtc %s %q\n%s", n.version, options, source), ".cuda", build, os.ReadFile)
+	return n.compiled.Get(fmt.Sprintf("nvrtc %s %q\n%s", n.version, options, source), ".cuda", build, os.ReadFile)
 }
 
 func (n *NVRTC) build(source string, options []string, want output) ([]byte, error) {

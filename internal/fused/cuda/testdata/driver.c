@@ -34,7 +34,7 @@ status cuGetErrorString(status error, const char **text) { return *text = "mock 
 
 // An RTX 3090 Ti.
 status cuDeviceGetAttribute(int *value, CUdevice_attribute attribute, CUdevice device) {
-  static const int values[] = {[16] = 84, [75] = 8, [76] = 6, [81] = 102400, [97] = 101376, [111] = 1024};
+  static const int values[] = {[16] = 84, [75] = 8, [76] = 6, [81] = 102400, [87] = 64, [97] = 101376, [111] = 1024};
   return attribute <= 111 && (*value = values[attribute]) ? OK : INVALID_VALUE;
 }
 
