@@ -10,6 +10,9 @@ import (
 // outside the expression.
 func (e Expr) IsSymbol() bool { return e.Op() == OpVar || e.Op() == OpField || e.Op() == OpD }
 
+// IsSwitch reports whether e picks between pieces, and so may have a corner or a jump.
+func (e Expr) IsSwitch() bool { return e.Op() == OpIfPositive || e.Op() == OpFloor }
+
 // chain returns t times the derivative of e by its i-th operand. Both modes of differentiation
 // are built on it.
 func chain(e Expr, i int, t Expr) Expr {

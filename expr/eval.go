@@ -21,8 +21,15 @@ type step struct {
 	to   int
 }
 
-// Compile prepares outputs as functions of the symbols in inputs. Any other symbol is an error.
+// Compile prepares outputs as functions of the symbols in inputs. Any other symbol is an error. It works out
+// the derivative of a formula, but that of a field is a symbol.
 func Compile(inputs, outputs []Expr) (*Func, error) {
+	if slices.ContainsFunc(Symbols(outputs...), func(e Expr) bool { of, _ := e.Derivative(); return !of.IsSymbol() }) {
+		outputs = slices.Clone(outputs)
+		for i, e := range outputs {
+			outputs[i] = Expand(e)
+		}
+	}
 	f := &Func{values: make([]float64, len(inputs)), inputs: len(inputs)}
 	parts, places, uses := SortUntil(Expr.IsSymbol, outputs...), map[Expr]int{}, map[Expr]int{}
 	for _, e := range parts {

@@ -101,12 +101,14 @@ func (s *Syntax) called(args []Expr, value func(string) (Expr, error)) (e Expr, 
 	return e, fmt.Errorf("%.40s: %s", name, suggest.Instead(name, append(known, "if", "D"), "there is no such function"))
 }
 
-// Differentiate is [Expand] of [Expr.D], within the limits on a formula.
+// Differentiate is [Expand] of [Expr.D], within the limits on a formula. The derivative of a formula with a
+// switch is only recorded, since working it out would hide that it may be that of a jump.
 func Differentiate(e Expr, by ...Expr) (Expr, error) {
 	tooHigh := fmt.Errorf("a derivative's order is at most %d: write the equation as a system of lower order", MaxOrder)
 	if len(by) > MaxOrder {
 		return e, tooHigh
 	}
+	given := e
 	for _, v := range by {
 		if v.Op() != OpVar {
 			return e, errors.New("a derivative is by variables, as in D(u, x, x)")
@@ -118,6 +120,9 @@ func Differentiate(e Expr, by ...Expr) (Expr, error) {
 	}
 	if e.Contains(func(part Expr) bool { _, by := part.Derivative(); return len(by) > MaxOrder }) {
 		return e, tooHigh
+	}
+	if recorded := given.D(by...); given.Contains(Expr.IsSwitch) && Order(recorded) <= MaxOrder {
+		return recorded, nil
 	}
 	return e, nil
 }

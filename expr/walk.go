@@ -71,3 +71,25 @@ func Substitute(table map[Expr]Expr) func(Expr) Expr {
 		return e.MapArgs(self)
 	})
 }
+
+// Symbols returns the variables, fields and derivatives that some expressions are made of, each once.
+func Symbols(roots ...Expr) []Expr {
+	return slices.DeleteFunc(SortUntil(Expr.IsSymbol, roots...), func(e Expr) bool { return !e.IsSymbol() })
+}
+
+// Order returns the highest of any derivative in some expressions.
+func Order(roots ...Expr) (highest int) {
+	order := Memo(func(e Expr, order func(Expr) int) (highest int) {
+		for _, a := range e.Args() {
+			highest = max(highest, order(a))
+		}
+		if e.Op() == OpD {
+			highest++
+		}
+		return highest
+	})
+	for _, e := range roots {
+		highest = max(highest, order(e))
+	}
+	return highest
+}

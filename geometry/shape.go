@@ -18,6 +18,7 @@ type Shape struct {
 
 // Surface is a piece of a boundary.
 type Surface struct {
+	Name string  // for messages; it may be empty
 	Area float64 // or length; a point has 1
 	// Point maps numbers from 0 to 1, one fewer than the dimensions, to a point of the surface.
 	Point func(point, from []float64)

@@ -4,35 +4,27 @@ import (
 	"cmp"
 	"context"
 	"errors"
-	"fmt"
 	"math"
 	"slices"
-	"strings"
 	"sync"
 	"time"
 
 	"github.com/KimMachineGun/automemlimit/memlimit"
+	"gonum.org/v1/gonum/floats"
 
+	"github.com/gopinn/gopinn/internal/fused"
 	"github.com/gopinn/gopinn/internal/fused/cpu"
 	"github.com/gopinn/gopinn/internal/plan"
 	"github.com/gopinn/gopinn/internal/strategy"
 	"github.com/gopinn/gopinn/torch"
 )
 
-// UnsolvedError says why the networks that training found cannot be trusted.
-type UnsolvedError struct{ Reasons []string }
-
-func (e *UnsolvedError) Error() string {
-	return "the problem is not solved: " + strings.Join(e.Reasons, "; ")
-}
-
 // config returns the settings as the strategy takes them, with no engine.
 func (s Settings) config() strategy.Config {
 	plain := s.withDefaults()
 	c := strategy.Config{
 		Start: time.Now(), Hidden: s.Hidden, Method: strategy.Method(s.Method), Steps: s.Steps, Time: s.Time, Rule: s.Optimizer, Rate: plain.Rate,
-		Activation: plain.Activation, Loss: s.Loss, Seed: s.Seed, Options: s.options(), Threads: plain.Threads,
-		Memory: memory(), SlowRows: s.Engine == Autograd || !plain.Activation.Traceable(),
+		Activation: plain.Activation, Loss: s.Loss, Seed: s.Seed, Options: s.options(), Threads: plain.Threads, Memory: memory(),
 	}
 	if !s.Optimizer.IsZero() {
 		c.Method = strategy.FirstOrder
@@ -42,6 +34,9 @@ func (s Settings) config() strategy.Config {
 	}
 	if !s.ForceDType {
 		c.Options.DType = torch.Float64
+	}
+	if c.Options.Device == torch.CUDA {
+		c.Float64Share = fused.Float64Share()
 	}
 	c.Tolerance = cmp.Or(s.Tolerance, map[torch.DType]float64{torch.Float32: 1e-6, torch.Float64: 1e-10}[c.Options.DType])
 	return c
@@ -56,66 +51,101 @@ func memory() int {
 	return int(total / 4)
 }
 
-func trainBest(ctx context.Context, p *Problem, s Settings) (solution *Solution, err error) {
+var errNoTime = errors.New("the time ran out before training could begin")
+
+func trainBest(ctx context.Context, p *Problem, s Settings) (*Solution, error) {
 	c := s.config()
-	compiled, _, err := p.inspect(s)
+	inspection, err := p.inspect(s)
+	if err == nil && s.Resume != nil {
+		c.Resume, err = s.Resume.state(inspection.system)
+	}
 	if err != nil {
 		return nil, err
 	}
-	if s.Resume != nil {
-		if c.Resume, err = s.Resume.state(); err != nil {
-			return nil, err
-		}
+	var deadline time.Time
+	if c.Time != 0 {
+		deadline = c.Start.Add(c.Time)
 	}
-	base := &Solution{Engine: s.Engine, threads: c.Threads, problem: p, recent: &recent{}}
-	base.Device, _ = s.Device.resolve()
-	c.Open = func(p *plan.Plan) (plan.Engine, error) { return base.open(p, openFused) }
-	if base.Device == CPU && !c.SlowRows {
+	var latest *Solution // only this goroutine touches it
+	finished, err := watch(ctx, deadline, func(ctx context.Context, call func(func())) error {
+		return runBest(ctx, inspection, s, c, call, func(now *Solution) { latest = now })
+	})
+	notFinite, diverged := errors.AsType[*strategy.NotFiniteError](err)
+	switch {
+	case ctx.Err() != nil && (!finished || err != nil || latest.result.Stop == strategy.Interrupted):
+		if latest != nil {
+			latest.Status, latest.Stop = Interrupted, Stop(strategy.Interrupted)
+		}
+		return latest, context.Cause(ctx)
+	case latest == nil:
+		return nil, cmp.Or(err, errNoTime)
+	case diverged && latest.Steps == 0:
+		latest.Status = Diverged
+		return latest, &DivergedError{Term: notFinite.Term, Loss: notFinite.Loss}
+	case err != nil:
+		latest.Status = Failed
+		return latest, err
+	case !finished:
+		latest.Stop = OutOfTime
+	}
+	if err := latest.measureUnweighted(inspection); err != nil {
+		latest.Status = Failed
+		return latest, err
+	}
+	return latest, latest.verdict(checkSmooth(inspection.system, c.Activation))
+}
+
+// runBest runs the strategy, and publishes each solution that it comes to. It runs the user's functions, and
+// publish, through call.
+func runBest(ctx context.Context, in *Inspection, s Settings, c strategy.Config, call func(func()), publish func(*Solution)) error {
+	base := newSolution(in.system, s)
+	c.SlowRows = func() bool { return base.Engine == Autograd || !c.Activation.Traceable() }
+	c.Open = func(p *plan.Plan) (plan.Engine, error) { return base.open(ctx, p, openFused) }
+	if base.Device == CPU && !c.SlowRows() {
 		if gram, err := cpu.Gram(ctx, cpu.Host(), c.Threads); err == nil { // without it, libtorch's product serves
 			c.Gram = gram
 		}
 	}
 	c.Progress = func(steps int, loss float64) {
 		if s.Progress != nil {
-			s.Progress(Progress{Step: steps, Steps: max(c.Steps, 0), Elapsed: time.Since(c.Start), Time: c.Time, Loss: loss})
+			call(func() {
+				s.Progress(Progress{Step: steps, Steps: max(c.Steps, 0), Elapsed: time.Since(c.Start), Time: c.Time, Loss: loss})
+			})
 		}
 	}
+	c.Begun = func(r *strategy.Result) { call(func() { publish(base.with(r)) }) }
 	observed := 0
-	c.Round = func(r *strategy.Result) error {
-		if s.Observe == nil || r.Steps-observed < s.withDefaults().ObserveEvery {
-			return nil
-		}
-		observed = r.Steps
-		return s.Observe(base.with(r))
+	c.Round = func(r *strategy.Result) (err error) {
+		call(func() {
+			if publish(base.with(r)); s.Observe != nil && r.Steps-observed >= s.withDefaults().ObserveEvery {
+				observed, err = r.Steps, s.Observe(base.with(r))
+			}
+		})
+		return err
 	}
-	err = scoped(func() error {
-		result, err := strategy.Run(ctx, compiled, c)
-		if result != nil {
-			solution = base.with(result)
+	return scoped(func() error {
+		result, err := strategy.Run(ctx, in.system.Weighted(), c)
+		if result != nil && (err == nil || result.Steps == 0) {
+			c.Begun(result)
 		}
 		return err
 	})
-	if notFinite, ok := errors.AsType[*strategy.NotFiniteError](err); ok {
-		solution.Status = Diverged
-		return solution, &DivergedError{Term: notFinite.Term, Loss: notFinite.Loss}
-	}
-	switch {
-	case err != nil:
-		return nil, err
-	case solution.result.Stop == strategy.Interrupted:
-		solution.Status = Interrupted
-		return solution, context.Cause(ctx)
-	}
-	return solution, solution.verdict(checkSmooth(compiled, c.Activation))
 }
 
 // with returns the solution that a run has come to. It makes the networks when they are first needed.
 func (s Solution) with(r *strategy.Result) *Solution {
 	s.result, s.along, s.Notes = r, r.Along, slices.Concat(s.Notes, r.Notes)
+	s.from, s.to = r.Reached()
 	s.Stop, s.Steps, s.Elapsed, s.Loss, s.Method, s.Windows = Stop(r.Stop), r.Steps, r.Elapsed, r.Loss(), Method(r.Method), len(r.Windows)
-	for id, t := range s.problem.terms {
-		square, misfit := r.Term(id)
-		s.Terms = append(s.Terms, TermLoss{t.name, square, misfit})
+	for _, t := range s.system.Stated.Terms {
+		square, misfit := r.Term(t.ID)
+		if !r.Judged || t.Weight == 0 {
+			square, misfit = math.NaN(), math.NaN()
+		}
+		s.Terms = append(s.Terms, TermLoss{t.Name, square, misfit})
+	}
+	if !r.Judged {
+		s.Loss = math.NaN()
 	}
 	s.pieces = sync.OnceValues(func() (pieces []piece, err error) {
 		err = scoped(func() error {
@@ -134,34 +164,17 @@ func (s Solution) with(r *strategy.Result) *Solution {
 	return &s
 }
 
-// verdict returns an [*UnsolvedError] unless the solution is sound. What may or may not be gets a note.
-func (s *Solution) verdict(rough error) error {
-	var reasons []string
-	if rough != nil {
-		reasons = append(reasons, rough.Error())
-	}
-	if low, high := s.result.Covered(); s.result.Short() {
-		reasons = append(reasons, fmt.Sprintf("training has covered only %v from %.4g to %.4g", s.along, low, high))
-	}
-	if s.result.Collapsed {
-		reasons = append(reasons, "the fields have collapsed to zero, which meets every term: add a condition that rules that out")
-	}
-	for i, t := range s.Terms {
-		switch term := s.problem.terms[i]; {
-		case term.weight == 0:
-		case term.measured && term.sigma > 0 && t.Loss > 25*term.sigma*term.sigma:
-			reasons = append(reasons, fmt.Sprintf("%q is off by %.2g times its sigma", t.Name, math.Sqrt(t.Loss)/term.sigma))
-		case term.measured && term.sigma == 0 && t.Misfit > strategy.Unsolved:
-			s.Notes = append(s.Notes, fmt.Sprintf("%q is off by %.2g on average: unless its noise is that large, the equations or the fit are wrong", t.Name, math.Sqrt(t.Loss)))
-		case !term.measured && !(t.Misfit <= strategy.Unsolved):
-			reasons = append(reasons, fmt.Sprintf("the residual of %q stays large, with a misfit of %.2g", t.Name, t.Misfit))
+// measureUnweighted works out the losses of the terms of weight 0, which training has not seen.
+func (s *Solution) measureUnweighted(in *Inspection) error {
+	for _, t := range s.system.Stated.Terms {
+		if t.Weight > 0 || !s.result.Judged {
+			continue
 		}
+		residuals, err := s.Eval(t.Formula, in.Terms[t.ID].Points)
+		if err != nil {
+			return err
+		}
+		s.Terms[t.ID].Loss = floats.Dot(residuals, residuals) / float64(len(residuals))
 	}
-	if _, misfit := s.result.Term(-1); misfit > strategy.Unsolved {
-		reasons = append(reasons, fmt.Sprintf("the windows do not join up, with a misfit of %.2g", misfit))
-	}
-	if reasons == nil {
-		return nil
-	}
-	return &UnsolvedError{reasons}
+	return nil
 }

@@ -1,11 +1,12 @@
 package pinn
 
 import (
-	"errors"
 	"fmt"
 	"maps"
 	"slices"
 
+	"github.com/gopinn/gopinn/expr"
+	"github.com/gopinn/gopinn/internal/form"
 	"github.com/gopinn/gopinn/internal/plan"
 	"github.com/gopinn/gopinn/internal/strategy"
 	"github.com/gopinn/gopinn/models"
@@ -21,68 +22,66 @@ func scoped(body func() error) (err error) {
 }
 
 // plan draws the starting weights and the points. Call it inside a scope.
-func (p *Problem) plan(s Settings) (*plan.Plan, error) {
-	compiled, err := p.compile()
-	if err := errors.Join(err, s.Check()); err != nil {
-		return nil, err
-	}
-	batches, err := p.batches(compiled.Sites, s.Grid)
+func (p *Problem) plan(system *form.System, s Settings) (*plan.Plan, error) {
+	batches, err := p.batches(system, s.Grid)
 	if err != nil {
 		return nil, err
 	}
-	model, err := newModel(compiled, s)
+	model, err := newModel(system, s)
 	if err != nil {
 		return nil, err
 	}
-	made := &plan.Plan{
+	return &plan.Plan{
 		Model: model, Batches: batches, Loss: s.Loss, Threads: s.Threads,
 		Optimizer: optim.New(s.Optimizer, s.Rate, model.Weights),
-	}
-	return made, made.Check()
+	}, nil
 }
 
 // batches gives each site its points of the grid.
-func (p *Problem) batches(sites []strategy.Site, grid []int) (batches []plan.Batch, err error) {
+func (p *Problem) batches(system *form.System, grid []int) (batches []plan.Batch, err error) {
 	var axes []Points
-	for _, site := range sites {
-		points := Points(site.Points)
+	for _, site := range system.Sets {
+		points := site.Points
 		if site.Region != nil {
 			if axes == nil {
-				if axes, err = p.axes(grid); err != nil {
+				if axes, err = gridAxes(system.Domain.Variables, grid); err != nil {
 					return nil, err
 				}
 			}
-			points = p.within(site, axes)
+			points = within(system, site, axes)
 		}
-		batch := p.terms[site.Terms[0].ID].batch(points)
+		batch := newBatch(site.Residuals[0].Term, points)
 		i := slices.IndexFunc(batches, func(b plan.Batch) bool {
 			return b.Redraw == nil && batch.Redraw == nil && maps.EqualFunc(b.Points, points, slices.Equal)
 		})
 		if i < 0 {
 			i, batches = len(batches), append(batches, batch)
 		}
-		for _, t := range site.Terms {
-			batches[i].Terms = append(batches[i].Terms, t.Term)
+		for _, t := range site.Residuals {
+			if err := system.CheckFormula(t.Lowered, points); err != nil {
+				return nil, p.failure(form.Faults{{Term: t.Term, Err: err}})
+			}
+			batches[i].Terms = append(batches[i].Terms, strategy.PlanTerm(t))
 		}
 	}
 	return batches, nil
 }
 
-func (t *Term) batch(points Points) plan.Batch {
-	if t.redraw == nil {
-		return plan.Batch{Points: plan.Points(points)}
+func newBatch(t *form.Term, points Points) plan.Batch {
+	if t.Redraw == nil {
+		return plan.Batch{Points: points}
 	}
-	own := plan.Points{}
+	own := expr.Points{}
 	for v, values := range points {
 		own[v] = slices.Clone(values)
 	}
 	// Whether the function writes into a column or replaces it, the number of points stays as it is.
 	return plan.Batch{Points: own, Redraw: func(step int) error {
 		drawn := maps.Clone(own)
-		t.redraw(step, Points(drawn))
+		t.Redraw(step, drawn)
 		for v, values := range own {
 			if len(drawn[v]) != len(values) {
-				return fmt.Errorf("%s: Redraw gave %d values of %v in place of %d", t.name, len(drawn[v]), v, len(values))
+				return fmt.Errorf("%s: Redraw gave %d values of %v in place of %d", t.Name, len(drawn[v]), v, len(values))
 			}
 			copy(values, drawn[v])
 		}
@@ -90,9 +89,9 @@ func (t *Term) batch(points Points) plan.Batch {
 	}}
 }
 
-func newModel(p *strategy.Problem, s Settings) (*plan.Model, error) {
+func newModel(p *form.System, s Settings) (*plan.Model, error) {
 	random := torch.NewGenerator(s.Seed)
-	return p.Build(s.options(), func(_ int, c models.Config) (models.Module, error) {
+	return strategy.Build(p, s.options(), func(_ int, c models.Config) (models.Module, error) {
 		c.Hidden, c.Activation, c.Random = s.Hidden, s.Activation, random
 		return s.Network(c)
 	})

@@ -1,17 +1,22 @@
 package pinn
 
 import (
+	"cmp"
+	"context"
+	"fmt"
 	"maps"
+	"math"
 	"slices"
 	"sort"
 	"sync"
 
 	"github.com/gopinn/gopinn/expr"
+	"github.com/gopinn/gopinn/internal/form"
 	"github.com/gopinn/gopinn/internal/plan"
 )
 
 // Eval returns the value at each point of any expression of the variables, fields and unknowns,
-// derivatives included.
+// derivatives included. It is NaN at times that training has not reached.
 func (s *Solution) Eval(e expr.Expr, points Points) ([]float64, error) {
 	values, err := s.EvalAll(points, e)
 	if err != nil {
@@ -26,35 +31,37 @@ func (s *Solution) EvalAll(points Points, formulas ...expr.Expr) ([][]float64, e
 	if err != nil || len(formulas) == 0 {
 		return nil, err
 	}
+	if err := form.CheckPoints(points); err != nil {
+		return nil, fmt.Errorf("Eval: %w", err)
+	}
 	// One kernel serves any number of points.
-	batch := plan.Batch{Points: plan.Points(points), Typical: 1000}
+	batch := plan.Batch{Points: points, Typical: 1000}
 	for _, e := range formulas {
-		lowered, err := s.problem.lower(e)
-		if err != nil {
-			return nil, err
+		lowered, err := s.system.Stated.Substitute(e)
+		if err = cmp.Or(err, s.system.CheckFormula(lowered, points)); err != nil {
+			return nil, fmt.Errorf("Eval: %w", err)
 		}
 		batch.Terms = append(batch.Terms, plan.Term{Name: "Eval", Residual: lowered})
 	}
-	if err := (&plan.Plan{Model: pieces[0].model, Batches: []plan.Batch{batch}}).Check(); err != nil {
-		return nil, err
-	}
-	if len(pieces) == 1 || points[s.along] == nil {
+	if len(pieces) == 1 && math.IsInf(s.from, 0) && math.IsInf(s.to, 0) || points[s.along] == nil {
 		return s.residuals(pieces[0].model, batch)
 	}
 
 	shares, values := make([][]int, len(pieces)), make([][]float64, len(formulas))
 	for i, x := range points[s.along] {
 		window := sort.Search(len(pieces)-1, func(j int) bool { return x <= pieces[j].high })
-		shares[window] = append(shares[window], i)
+		if x >= s.from && x <= s.to {
+			shares[window] = append(shares[window], i)
+		}
 	}
 	for i := range values {
-		values[i] = make([]float64, points.Len())
+		values[i] = slices.Repeat([]float64{math.NaN()}, points.Len())
 	}
 	for window, indices := range shares {
 		if indices == nil {
 			continue
 		}
-		batch.Points = plan.Points(points).Pick(indices)
+		batch.Points = points.Pick(indices)
 		some, err := s.residuals(pieces[window].model, batch)
 		if err != nil {
 			return nil, err
@@ -76,6 +83,16 @@ type recent struct {
 	sync.Mutex
 	plan   *plan.Plan
 	engine plan.Engine
+	notes  sync.Map // of every evaluation
+}
+
+// EvalNotes returns the notes on anything that [Solution.Eval] has done otherwise than the settings asked.
+func (s *Solution) EvalNotes() (notes []string) {
+	for note := range s.recent.notes.Range {
+		notes = append(notes, note.(string))
+	}
+	slices.Sort(notes)
+	return notes
 }
 
 func (s *Solution) residuals(model *plan.Model, batch plan.Batch) (values [][]float64, err error) {
@@ -89,8 +106,12 @@ func (s *Solution) residuals(model *plan.Model, batch plan.Batch) (values [][]fl
 		r, p.Threads, p.Batches[0].Points = s.recent, 1, batch.Points.Pick(indices)
 	}
 	err = scoped(func() error {
-		if err := r.bind(p, &Solution{Engine: s.Engine, Device: s.Device}); err != nil {
+		opener := &Solution{Engine: s.Engine, Device: s.Device}
+		if err := r.bind(p, opener); err != nil {
 			return err
+		}
+		for _, note := range opener.Notes {
+			s.recent.notes.Store(note, true)
 		}
 		if r != s.recent {
 			defer r.engine.Close()
@@ -115,7 +136,7 @@ func (r *recent) bind(p *plan.Plan, opener *Solution) error {
 		r.engine.Close()
 		r.plan = nil
 	}
-	engine, err := opener.open(p, openFused)
+	engine, err := opener.open(context.Background(), p, openFused)
 	if err == nil {
 		r.plan, r.engine = p, engine
 	}

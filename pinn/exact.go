@@ -5,8 +5,8 @@ import (
 	"slices"
 
 	"github.com/gopinn/gopinn/expr"
-	"github.com/gopinn/gopinn/internal/plan"
-	"github.com/gopinn/gopinn/internal/strategy"
+	"github.com/gopinn/gopinn/internal/finite"
+	"github.com/gopinn/gopinn/internal/form"
 )
 
 // TermCheck is how a proposed solution fares in one term.
@@ -26,21 +26,21 @@ func (in *Inspection) Try(exact map[expr.Expr]expr.Expr) []TermCheck {
 		if err != nil {
 			return 0, 0, err
 		}
-		finite := slices.DeleteFunc(values[0], func(x float64) bool { return !plan.Finite(x) })
+		finite := slices.DeleteFunc(values[0], func(x float64) bool { return !finite.All(x) })
 		for _, x := range finite {
 			rms += x * x / float64(len(finite))
 		}
 		return math.Sqrt(rms), 1 - float64(len(finite))/float64(points.Len()), nil
 	}
-	for i, t := range in.problem.terms {
-		residual := expr.Expand(t.residual)
+	for i, t := range in.system.Stated.Terms {
+		residual := expr.Expand(t.Formula)
 		rms, lost, err := size(residual, in.Terms[i].Points)
 		if err != nil {
 			continue
 		}
 		// On a face a field may be 0, so its size is from all the points.
 		parts := 0.0
-		for _, symbol := range strategy.Derivatives(residual) {
+		for _, symbol := range form.Derivatives(residual) {
 			slope, _, _ := size(expr.Diff(residual, symbol), in.Terms[i].Points)
 			most := 0.0
 			for _, other := range in.Terms {
@@ -50,10 +50,10 @@ func (in *Inspection) Try(exact map[expr.Expr]expr.Expr) []TermCheck {
 			parts += slope * most
 		}
 		allowed := 1e-7 * parts
-		if t.measured {
-			allowed = max(1e-4*parts, 3*t.sigma)
+		if t.Measured {
+			allowed = max(1e-4*parts, 3*t.Sigma)
 		}
-		checks[i] = TermCheck{true, rms, rms <= allowed && lost < 0.01, t.measured && t.sigma == 0}
+		checks[i] = TermCheck{true, rms, rms <= allowed && lost < 0.01, t.Measured && t.Sigma == 0}
 	}
 	return checks
 }

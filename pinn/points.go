@@ -4,14 +4,10 @@ import (
 	"gonum.org/v1/gonum/floats"
 
 	"github.com/gopinn/gopinn/expr"
-	"github.com/gopinn/gopinn/internal/plan"
 )
 
 // Points holds each variable's value at each point: Points{x: xs, t: ts}.
-type Points map[expr.Expr][]float64
-
-// Len returns the number of points.
-func (p Points) Len() int { return plan.Points(p).Len() }
+type Points = expr.Points
 
 // Line returns n evenly spaced values of a variable, n > 1, with both ends.
 func Line(v expr.Expr, from, to float64, n int) Points {

@@ -6,44 +6,38 @@
 package pinn
 
 import (
+	"errors"
 	"fmt"
 	"math"
 	"slices"
 
 	"github.com/gopinn/gopinn/expr"
 	"github.com/gopinn/gopinn/geometry"
-	"github.com/gopinn/gopinn/internal/plan"
+	"github.com/gopinn/gopinn/internal/finite"
+	"github.com/gopinn/gopinn/internal/form"
 	"github.com/gopinn/gopinn/internal/region"
 )
 
 // Problem is what to solve. Its methods only take notes: [Train] reports all their faults together.
 // Training does not change it, so several trainings may share one.
 type Problem struct {
-	variables []region.Variable
-	shape     *geometry.Shape
-	networks  []network
-	unknowns  []expr.Expr
-	starts    map[expr.Expr]float64 // of unknown numbers and functions
-	bounds    map[expr.Expr]bounds
-	trials    map[expr.Expr]expr.Expr
-	terms     []*Term
-	names     map[string]bool
-	faults    []error
+	stated form.Problem
+	terms  []*Term // by their IDs
+	names  map[string]bool
+	faults form.Faults
 }
-
-type network struct{ fields, inputs []expr.Expr }
 
 // New returns an empty problem.
 func New() *Problem { return &Problem{} }
 
 func (p *Problem) fault(format string, args ...any) {
-	p.faults = append(p.faults, fmt.Errorf(format, args...))
+	p.faults = append(p.faults, form.Fault{Err: fmt.Errorf(format, args...)})
 }
 
 func (p *Problem) declare(name string) string {
 	if p.names == nil {
-		p.names, p.starts = map[string]bool{}, map[expr.Expr]float64{}
-		p.bounds, p.trials = map[expr.Expr]bounds{}, map[expr.Expr]expr.Expr{}
+		p.names, p.stated.Starts = map[string]bool{}, map[expr.Expr]float64{}
+		p.stated.Bounds, p.stated.Trials = map[expr.Expr]form.Bounds{}, map[expr.Expr]expr.Expr{}
 	}
 	if p.names[name] {
 		p.fault("%q is declared twice", name)
@@ -76,13 +70,13 @@ func (p *Problem) Parameter(name string, low, high float64) expr.Expr {
 
 // Domain keeps only that part of the variables' box which lies in a shape. The shape's axes are the
 // Space and Periodic variables, in the order of their declaration.
-func (p *Problem) Domain(shape *geometry.Shape) { p.shape = shape }
+func (p *Problem) Domain(shape *geometry.Shape) { p.stated.Shape = shape }
 
 // Normal returns the derivative of e along the outward normal, for a term on the boundary. Declare all
 // the variables first.
 func (p *Problem) Normal(e expr.Expr) expr.Expr {
 	var parts []expr.Expr
-	for _, v := range p.variables {
+	for _, v := range p.stated.Variables {
 		if v.Spatial() {
 			parts = append(parts, v.Normal().Mul(e.D(v.Symbol)))
 		}
@@ -94,11 +88,11 @@ func (p *Problem) Normal(e expr.Expr) expr.Expr {
 }
 
 func (p *Problem) variable(name string, low, high float64, kind region.Kind) expr.Expr {
-	if !plan.Finite(low, high, high-low) || low >= high {
+	if !finite.All(low, high, high-low) || low >= high {
 		p.fault("%s runs from %v to %v, but a range must be finite and rise", name, low, high)
 	}
 	symbol := expr.Var(p.declare(name))
-	p.variables = append(p.variables, region.Variable{Symbol: symbol, Low: low, High: high, Kind: kind})
+	p.stated.Variables = append(p.stated.Variables, region.Variable{Symbol: symbol, Low: low, High: high, Kind: kind})
 	return symbol
 }
 
@@ -114,24 +108,24 @@ func (p *Problem) Fields(names []string, inputs ...expr.Expr) []expr.Expr {
 	for _, name := range names {
 		fields = append(fields, expr.Field(p.declare(name)))
 	}
-	p.networks = append(p.networks, network{slices.Clone(fields), slices.Clone(inputs)})
+	p.stated.Groups = append(p.stated.Groups, form.Group{Fields: slices.Clone(fields), Inputs: slices.Clone(inputs)})
 	return fields
 }
 
 // Constrain makes a field a formula of its network's output, so that it meets some conditions whatever
 // the weights are. The formula may use the variables, the unknowns and other fields.
 func (p *Problem) Constrain(field expr.Expr, trial func(net expr.Expr) expr.Expr) {
-	if _, unknown := p.starts[field]; unknown || field.Op() != expr.OpField || !p.names[field.Name()] {
+	if _, unknown := p.stated.Starts[field]; unknown || field.Op() != expr.OpField || !p.names[field.Name()] {
 		p.fault("Constrain needs a field of the problem, not %v", field)
 		return
 	}
-	p.trials[field] = trial(output(field))
+	p.stated.Trials[field] = trial(form.Output(field))
 }
 
 // Unknown declares a number to estimate along with the fields.
 func (p *Problem) Unknown(name string, start float64) expr.Expr {
 	symbol := expr.Var(p.declare(name))
-	p.unknowns = append(p.unknowns, symbol)
+	p.stated.Unknowns = append(p.stated.Unknowns, symbol)
 	return p.starting(symbol, start)
 }
 
@@ -141,23 +135,64 @@ func (p *Problem) UnknownFunction(name string, start float64, inputs ...expr.Exp
 }
 
 func (p *Problem) starting(symbol expr.Expr, start float64) expr.Expr {
-	if !plan.Finite(start) {
+	if !finite.All(start) {
 		p.fault("%v starts at %v, which is not finite", symbol, start)
 	}
-	p.starts[symbol] = start
+	p.stated.Starts[symbol] = start
 	return symbol
 }
 
 // Bound keeps an unknown number or function from low to high. Either may be infinite.
 func (p *Problem) Bound(unknown expr.Expr, low, high float64) {
-	switch start, ok := p.starts[unknown]; {
+	switch start, ok := p.stated.Starts[unknown]; {
 	case !ok:
 		p.fault("Bound needs an unknown of the problem, not %v", unknown)
 	case low < high && low <= start && start <= high:
 		if !math.IsInf(low, 0) || !math.IsInf(high, 0) {
-			p.bounds[unknown] = bounds{low, high}
+			p.stated.Bounds[unknown] = form.Bounds{Low: low, High: high}
 		}
 	default:
 		p.fault("%v starts at %v, which is not in a rising range from %v to %v", unknown, start, low, high)
 	}
+}
+
+// Inside reports which of some points lie in the domain. They give every variable. With fields, it also
+// leaves out the points at which no equation holds for one of those: a field that is solved for on one
+// side of an interface means nothing on the other.
+func (p *Problem) Inside(points Points, fields ...expr.Expr) ([]bool, error) {
+	system, err := p.outline()
+	if err != nil {
+		return nil, err
+	}
+	return system.Inside(points, fields...)
+}
+
+// outline returns the problem's domain, networks and unknowns, with no terms.
+func (p *Problem) outline() (*form.System, error) {
+	if len(p.faults) > 0 {
+		return nil, p.failure(p.faults)
+	}
+	system, faults := p.stated.Outline()
+	return system, p.failure(faults)
+}
+
+// lower returns the system to solve.
+func (p *Problem) lower() (*form.System, error) {
+	if len(p.faults) > 0 {
+		return nil, p.failure(slices.Concat(p.faults, p.stated.CheckTerms()))
+	}
+	system, faults := p.stated.Lower()
+	return system, p.failure(faults)
+}
+
+// failure joins some faults, with a [*TermError] for each that is in a term.
+func (p *Problem) failure(faults form.Faults) error {
+	var all []error
+	for _, f := range faults {
+		if f.Term != nil {
+			f.Err = &TermError{p.terms[f.Term.ID], f.Err}
+		}
+		all = append(all, f.Err)
+	}
+	return errors.Join(all...)
 }

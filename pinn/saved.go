@@ -2,14 +2,18 @@ package pinn
 
 import (
 	"bytes"
+	"cmp"
 	"encoding/gob"
 	"encoding/json"
 	"errors"
 	"fmt"
 	"maps"
+	"math"
 	"slices"
 
 	"github.com/gopinn/gopinn/expr"
+	"github.com/gopinn/gopinn/internal/finite"
+	"github.com/gopinn/gopinn/internal/form"
 	"github.com/gopinn/gopinn/internal/plan"
 	"github.com/gopinn/gopinn/internal/strategy"
 	"github.com/gopinn/gopinn/internal/tensorfile"
@@ -31,6 +35,9 @@ type layout struct {
 	// Window i serves up to Joints[i] along a variable, and the last serves the rest.
 	Along  string    `json:"along,omitempty"`
 	Joints []float64 `json:"joints,omitempty"`
+	// From and To are how far training reached along it, if that was short of an end.
+	From *float64 `json:"from,omitempty"`
+	To   *float64 `json:"to,omitempty"`
 }
 
 // Save returns the content of a .safetensors file: [Solution.Parameters], and some texts of the caller's.
@@ -59,13 +66,23 @@ func (s *Solution) save(texts map[string]string, raw map[string][]byte) ([]byte,
 		if !ok {
 			return nil, fmt.Errorf("the network for %v is no MLP: save its Parameters", n.Fields)
 		}
-		l.Activation = mlp.Activations[0].Activation.String()
+		for _, a := range mlp.Activations {
+			if l.Activation = cmp.Or(l.Activation, a.Activation.String()); l.Activation != a.Activation.String() {
+				return nil, fmt.Errorf("a file has one activation, and these networks have %s and %v: save their Parameters", l.Activation, a.Activation)
+			}
+		}
 		for _, input := range n.Inputs {
 			l.Inputs[networkName(n.Fields)] = append(l.Inputs[networkName(n.Fields)], input.String())
 		}
 	}
 	for _, p := range pieces[:len(pieces)-1] {
 		l.Along, l.Joints = s.along.Name(), append(l.Joints, p.high)
+	}
+	if !math.IsInf(s.from, 0) {
+		l.Along, l.From = s.along.Name(), &s.from
+	}
+	if !math.IsInf(s.to, 0) {
+		l.Along, l.To = s.along.Name(), &s.to
 	}
 	described, err := json.Marshal(l)
 	if err != nil {
@@ -103,7 +120,39 @@ func Open(content []byte) (*Saved, error) {
 	return saved, nil
 }
 
-func (f *Saved) state() (state *strategy.State, err error) {
+// Steps returns how many a checkpoint's training had taken, or 0 for any other file.
+func (f *Saved) Steps() int {
+	if state, err := f.decode(); err == nil {
+		return state.Steps
+	}
+	return 0
+}
+
+// state returns a checkpoint's, for a system whose networks take the same inputs in the same order.
+func (f *Saved) state(system *form.System) (*strategy.State, error) {
+	for _, n := range system.Networks {
+		if order, err := f.inputOrder(n); err != nil || !slices.IsSorted(order) {
+			return nil, fmt.Errorf("the checkpoint does not fit this problem: its networks take %v", f.layout.Inputs)
+		}
+	}
+	return f.decode()
+}
+
+// inputOrder returns where each of a network's inputs stood when it was saved.
+func (f *Saved) inputOrder(n form.Network) (order []int, err error) {
+	saved := slices.Clone(f.layout.Inputs[networkName(n.Fields)])
+	for _, input := range n.Inputs {
+		if i := slices.Index(saved, input.String()); i >= 0 {
+			order, saved[i] = append(order, i), ""
+		}
+	}
+	if len(order) != len(n.Inputs) || len(order) != len(saved) {
+		return nil, fmt.Errorf("the network for %v takes %v here, but the saved networks take %v", n.Fields, n.Inputs, f.layout.Inputs)
+	}
+	return order, nil
+}
+
+func (f *Saved) decode() (state *strategy.State, err error) {
 	raw := f.file.Raw(stateTensor)
 	if raw == nil {
 		return nil, errors.New("the file to resume from is a model, and no checkpoint")
@@ -126,14 +175,13 @@ func (f *Saved) Solution(p *Problem, s Settings) (*Solution, error) {
 	if i < 0 {
 		return nil, fmt.Errorf("its activation, %.40q, is not built in", f.layout.Activation)
 	}
-	solution := &Solution{
-		Engine: s.Engine, Windows: len(f.layout.Joints) + 1, threads: s.withDefaults().Threads, problem: p, recent: &recent{}, along: expr.Var(f.layout.Along),
-	}
-	if solution.Windows > 1 && outline.Domain.Index(solution.along) < 0 {
+	solution := newSolution(outline, s)
+	solution.Windows, solution.along = len(f.layout.Joints)+1, expr.Var(f.layout.Along)
+	solution.from, solution.to = *cmp.Or(f.layout.From, &solution.from), *cmp.Or(f.layout.To, &solution.to)
+	if (solution.Windows > 1 || f.layout.Along != "") && outline.Domain.Index(solution.along) < 0 {
 		return nil, fmt.Errorf("its windows divide %.40q, which is no variable", f.layout.Along)
 	}
 	s.DType = torch.Float64
-	solution.Device, _ = s.Device.resolve()
 	var pieces []piece
 	solution.pieces = func() ([]piece, error) { return pieces, nil }
 	err = scoped(func() error {
@@ -153,7 +201,7 @@ func (f *Saved) Solution(p *Problem, s Settings) (*Solution, error) {
 }
 
 // model takes each layer's width from its weights, so a damaged file cannot ask for more than it holds.
-func (f *Saved) model(p *strategy.Problem, prefix string, activation models.Activation, o torch.Options) (*plan.Model, error) {
+func (f *Saved) model(p *form.System, prefix string, activation models.Activation, o torch.Options) (*plan.Model, error) {
 	hidden := make([][]int, len(p.Networks))
 	for i, n := range p.Networks {
 		for layer, width := 0, len(n.Inputs); ; layer++ {
@@ -174,7 +222,10 @@ func (f *Saved) model(p *strategy.Problem, prefix string, activation models.Acti
 			width = len(values) / width
 		}
 	}
-	model, err := p.NewModel(hidden, activation, o)
+	model, err := strategy.Build(p, o, func(i int, c models.Config) (models.Module, error) {
+		c.Hidden, c.Activation = hidden[i], activation.Shared(f.sharing(prefix+networkName(p.Networks[i].Fields)))
+		return models.NewMLP(c)
+	})
 	if err != nil {
 		return nil, err
 	}
@@ -183,10 +234,32 @@ func (f *Saved) model(p *strategy.Problem, prefix string, activation models.Acti
 		if err != nil {
 			return nil, err
 		}
-		if len(values) != tensor.Numel() || !plan.Finite(values...) {
+		if len(values) != tensor.Numel() || !finite.All(values...) {
 			return nil, fmt.Errorf("%s should hold %d finite numbers", name, tensor.Numel())
 		}
 		tensor.Copy(torch.FromSlice(o, values).Reshape(tensor.Shape()...))
 	}
+	for i, n := range p.Networks {
+		order, err := f.inputOrder(n)
+		if err != nil {
+			return nil, err
+		}
+		first := model.Networks[i].Module.(*models.MLP).Layers[0].Weight.Detach()
+		saved := first.Clone()
+		for column, was := range order {
+			first.Select(1, column).Copy(saved.Select(1, was))
+		}
+	}
 	return model, nil
+}
+
+// sharing tells from a network's tensors how its neurons share their shape parameters.
+func (f *Saved) sharing(network string) models.Sharing {
+	if _, shape, _ := f.file.Floats(network + ".shapes.0"); len(shape) == 2 {
+		return models.PerNeuron
+	}
+	if _, _, err := f.file.Floats(network + ".shapes.1"); err == nil {
+		return models.PerLayer
+	}
+	return models.PerNetwork
 }

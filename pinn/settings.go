@@ -8,7 +8,7 @@ import (
 	"slices"
 	"time"
 
-	"github.com/gopinn/gopinn/internal/plan"
+	"github.com/gopinn/gopinn/internal/finite"
 	"github.com/gopinn/gopinn/internal/strategy"
 	"github.com/gopinn/gopinn/loss"
 	"github.com/gopinn/gopinn/models"
@@ -134,7 +134,7 @@ type Progress struct {
 
 // recipe returns Best or Plain.
 func (s Settings) recipe(p *Problem) Recipe {
-	redraws := slices.ContainsFunc(p.terms, func(t *Term) bool { return t.redraw != nil })
+	redraws := slices.ContainsFunc(p.terms, func(t *Term) bool { return t.stated.Redraw != nil })
 	if plain := redraws || !s.Optimizer.IsZero() || s.Rate != 0 || s.Steps != 0 || s.Grid != nil || s.Network != nil; plain && s.Method == AnyMethod {
 		return cmp.Or(s.Recipe, Plain)
 	}
@@ -186,7 +186,7 @@ func (s Settings) Check() error {
 	require(s.Tolerance >= 0 && s.Tolerance < 1, "the tolerance is from 0 to 1, not %v", s.Tolerance)
 	s = s.withDefaults()
 	faults = append(faults, models.Config{Inputs: 1, Outputs: 1, Hidden: s.Hidden, Activation: s.Activation}.Check())
-	require(s.Rate > 0 && plan.Finite(s.Rate), "the learning rate is a positive number, not %v", s.Rate)
+	require(s.Rate > 0 && finite.All(s.Rate), "the learning rate is a positive number, not %v", s.Rate)
 	require(s.Steps >= NoSteps, "the number of steps cannot be %d", s.Steps)
 	require(s.ObserveEvery > 0, "cannot observe every %d steps", s.ObserveEvery)
 	require(s.Threads > 0 && s.Threads <= MaxThreads, "the number of threads is from 1 to %d, not %d", MaxThreads, s.Threads)

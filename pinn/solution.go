@@ -9,6 +9,7 @@ import (
 	"time"
 
 	"github.com/gopinn/gopinn/expr"
+	"github.com/gopinn/gopinn/internal/form"
 	"github.com/gopinn/gopinn/internal/plan"
 	"github.com/gopinn/gopinn/internal/strategy"
 	"github.com/gopinn/gopinn/models"
@@ -23,9 +24,13 @@ const (
 	Finished    Status = iota // for the reason in [Solution.Stop]
 	Interrupted               // its context ended
 	Diverged                  // a loss was not finite
+	Unsolved                  // it finished, with an [UnsolvedError]
+	Failed                    // any other error ended it
 )
 
-func (s Status) String() string { return [...]string{"ok", "interrupted", "diverged"}[s] }
+func (s Status) String() string {
+	return [...]string{"ok", "interrupted", "diverged", "unsolved", "failed"}[s]
+}
 
 // Stop is why a training that has [Finished] did so.
 type Stop int
@@ -65,12 +70,19 @@ type Solution struct {
 	Device  Device   // that it ran on, and so not Auto
 	Notes   []string // on anything done otherwise than the settings asked
 
-	problem *Problem
-	pieces  func() ([]piece, error)
-	along   expr.Expr        // the variable that the pieces divide
-	result  *strategy.Result // if Best has trained it
-	recent  *recent
-	threads int
+	system   *form.System
+	pieces   func() ([]piece, error)
+	along    expr.Expr        // the variable that the pieces divide
+	from, to float64          // how far training has reached along that; infinite at an end of its range
+	stdErrs  []float64        // of the numbers that training moves
+	result   *strategy.Result // if Best has trained it
+	recent   *recent
+	threads  int
+}
+
+func newSolution(system *form.System, s Settings) *Solution {
+	device, _ := s.Device.resolve()
+	return &Solution{Engine: s.Engine, Device: device, system: system, from: math.Inf(-1), to: math.Inf(1), recent: &recent{}, threads: s.withDefaults().Threads}
 }
 
 // piece is the networks for one window. Pieces are in rising order.
@@ -96,31 +108,32 @@ func (s *Solution) Estimate(unknown expr.Expr) float64 {
 
 // estimate also returns the value's derivative by the number that training moves.
 func (s *Solution) estimate(unknown expr.Expr) (value, slope float64) {
-	free, _ := s.problem.moved(unknown)
+	free := s.system.Stated.Moved(unknown).Symbol
 	tensor, ok := s.models()[0].model.Unknown(free)
 	if !ok {
 		panic(fmt.Sprintf("pinn: %v is not an unknown of this problem", unknown))
 	}
-	b, bounded := s.problem.bounds[unknown]
+	b, bounded := s.system.Stated.Bounds[unknown]
 	if !bounded {
 		return tensor.Item(), 1
 	}
-	values, _ := expr.Evaluate(Points{free: {tensor.Item()}}, b.of(free), expr.Diff(b.of(free), free))
-	return min(max(values[0][0], b.low), b.high), values[1][0]
+	values, _ := expr.Evaluate(Points{free: {tensor.Item()}}, b.Of(free), expr.Diff(b.Of(free), free))
+	return min(max(values[0][0], b.Low), b.High), values[1][0]
 }
 
 // StdErr returns an estimate's standard error, from the fit linearised about the solution. It is infinite
 // if the terms cannot determine the unknown. It is NaN if it was not worked out: that needs a finished
-// training by [Best], with at most 6,000 weights.
+// training by [Best], with at most 6,000 weights, and a fit that has settled.
 func (s *Solution) StdErr(unknown expr.Expr) float64 {
 	_, slope := s.estimate(unknown)
-	if s.result == nil || s.result.Errors == nil {
+	if s.stdErrs == nil {
 		return math.NaN()
 	}
-	if u := s.result.Errors[slices.Index(s.problem.unknowns, unknown)]; u.Determined {
-		return u.StdErr * math.Abs(slope)
+	stdErr := s.stdErrs[slices.Index(s.system.Stated.Unknowns, unknown)]
+	if math.IsInf(stdErr, 0) {
+		return stdErr
 	}
-	return math.Inf(1)
+	return stdErr * math.Abs(slope)
 }
 
 // Network returns the module behind what [Problem.Field] returned, in the first window. It panics on

@@ -3,7 +3,6 @@ package pinn
 import (
 	"cmp"
 	"context"
-	"errors"
 	"fmt"
 	"math"
 	"runtime"
@@ -25,9 +24,9 @@ func (e *DivergedError) Error() string {
 	return fmt.Sprintf("the loss of %q is %v at step %d: %s", e.Term, e.Loss, e.Step, remedy)
 }
 
-// Train trains networks on a problem. If ctx ends first, or the loss diverges, it returns the
-// solution so far together with the context's error or a [*DivergedError]. If the recipe [Best] has not
-// solved the problem, it returns its best attempt with an [*UnsolvedError].
+// Train trains networks on a problem. Once training has begun it returns the solution so far whatever
+// the error: that of ctx, a [*DivergedError], one from [Settings.Observe] or a failure of the machine. If the
+// recipe [Best] has not solved the problem, it returns its best attempt with an [*UnsolvedError].
 func Train(ctx context.Context, p *Problem, s Settings) (*Solution, error) {
 	// libtorch keeps a team of threads for each thread that calls it.
 	runtime.LockOSThread()
@@ -36,20 +35,19 @@ func Train(ctx context.Context, p *Problem, s Settings) (*Solution, error) {
 		return trainBest(ctx, p, s)
 	}
 	s = s.withDefaults()
-	start := time.Now()
-	t, err := Start(p, s)
+	began := time.Now()
+	t, err := start(ctx, p, s)
 	if err != nil {
 		return nil, err
 	}
 	defer t.Close()
 
-	// Solution finds a divergence again.
-	if err := t.run(ctx, s, start); err != nil && !errors.As(err, new(*DivergedError)) {
-		return nil, err
-	}
+	failure := t.run(ctx, s, began)
 	solution, err := t.Solution()
 	switch {
 	case err != nil:
+	case failure != nil:
+		solution.Status, err = Failed, failure
 	case s.Steps != 0 && t.Steps() >= s.Steps:
 		solution.Stop = OutOfSteps
 	case ctx.Err() != nil:

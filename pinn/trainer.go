@@ -2,11 +2,14 @@ package pinn
 
 import (
 	"cmp"
+	"context"
 	"errors"
 	"fmt"
+	"math"
 	"slices"
 	"time"
 
+	"github.com/gopinn/gopinn/internal/finite"
 	"github.com/gopinn/gopinn/internal/plan"
 )
 
@@ -18,19 +21,24 @@ type Trainer struct {
 }
 
 // Start checks a problem, draws the starting weights and compiles the kernel, for the recipe [Plain].
-func Start(p *Problem, s Settings) (*Trainer, error) {
+func Start(p *Problem, s Settings) (*Trainer, error) { return start(context.Background(), p, s) }
+
+func start(ctx context.Context, p *Problem, s Settings) (*Trainer, error) {
 	if s.Recipe = cmp.Or(s.Recipe, Plain); s.Recipe == Best {
 		return nil, errors.New("a loop of one's own follows the plain recipe")
 	}
 	s = s.withDefaults()
-	t := &Trainer{solution: Solution{Engine: s.Engine, threads: s.Threads, problem: p, recent: &recent{}}}
-	t.solution.Device, _ = s.Device.resolve()
-	err := scoped(func() (err error) {
-		if t.plan, err = p.plan(s); err != nil {
+	system, err := p.lower()
+	if err := errors.Join(err, s.Check()); err != nil {
+		return nil, err
+	}
+	t := &Trainer{solution: *newSolution(system, s)}
+	err = scoped(func() (err error) {
+		if t.plan, err = p.plan(system, s); err != nil {
 			return err
 		}
 		t.solution.pieces = func() ([]piece, error) { return []piece{{model: t.plan.Model}}, nil }
-		t.engine, err = t.solution.open(t.plan, openFused)
+		t.engine, err = t.solution.open(ctx, t.plan, openFused)
 		return err
 	})
 	if err != nil {
@@ -87,7 +95,7 @@ func (t *Trainer) redraw() (err error) {
 func (t *Trainer) total(losses []float64) (total float64, err error) {
 	for i, term := range slices.Backward(t.plan.Terms()) {
 		total += term.Weight * losses[i]
-		if !plan.Finite(losses[i]) {
+		if !finite.All(losses[i]) {
 			err = &DivergedError{t.Steps(), term.Name, losses[i]}
 		}
 	}
@@ -105,11 +113,11 @@ func (t *Trainer) Solution() (*Solution, error) {
 		losses, _, err = t.engine.Gradient()
 		return err
 	})
-	if err != nil {
-		return nil, err
-	}
 	s := t.solution
-	s.Steps = t.Steps()
+	if s.Steps = t.Steps(); err != nil {
+		s.Status, s.Loss = Failed, math.NaN()
+		return &s, err
+	}
 	for i, term := range t.plan.Terms() {
 		s.Terms = append(s.Terms, TermLoss{Name: term.Name, Loss: losses[i]})
 	}

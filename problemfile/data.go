@@ -41,6 +41,7 @@ func (r *reader) readReadings(entry node, name string) error {
 		return fmt.Errorf("%w: give its path from the problem file's folder", err)
 	}
 	defer func() { _ = file.Close() }()
+	r.DataPaths = append(r.DataPaths, path)
 	var names []string
 	for _, v := range r.Variables {
 		names = append(names, v.Symbol.Name())

@@ -78,6 +78,8 @@ func (r *reader) regions(at node, s *expr.Syntax) []pinn.Region {
 		r.fault(at, "a where joins its parts with and: for %.60q, write the equation once for each side", s.Text)
 	case s.IsName() && s.Token == "boundary":
 		return []pinn.Region{pinn.Boundary}
+	case s.IsName() && s.Token == "otherwise" && r.names[s.Token] == nil:
+		return []pinn.Region{pinn.Otherwise}
 	case s.IsName():
 		if made, err := r.shape(s.Token); r.ok(at, err) {
 			return []pinn.Region{pinn.Along(made)}
@@ -85,7 +87,7 @@ func (r *reader) regions(at node, s *expr.Syntax) []pinn.Region {
 	case slices.Contains([]string{"=", "<", "<=", ">", ">="}, s.Token):
 		return r.comparison(at, s)
 	default:
-		r.fault(at, "%.60q is no region: write boundary, a shape's name, x = value, or an inequality", s.Text)
+		r.fault(at, "%.60q is no region: write boundary, otherwise, a shape's name, x = value, or an inequality", s.Text)
 	}
 	return nil
 }
@@ -96,7 +98,7 @@ func (r *reader) comparison(at node, s *expr.Syntax) []pinn.Region {
 	if !okA || !okB {
 		return nil
 	}
-	if s.Token[0] == '>' || s.Token == "=" && !r.isVariable(a) {
+	if a, b = expr.Expand(a), expr.Expand(b); s.Token[0] == '>' || s.Token == "=" && !r.isVariable(a) {
 		a, b = b, a
 	}
 	switch {

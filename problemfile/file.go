@@ -39,6 +39,7 @@ type File struct {
 	Exact      map[expr.Expr]expr.Expr // formulas of the variables alone
 	Train      []Setting
 	Warnings   []string
+	DataPaths  []string // of the files that it reads
 	// Fingerprint stands for all that training sees, readings included.
 	Fingerprint string
 

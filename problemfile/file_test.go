@@ -126,9 +126,6 @@ func TestWarnings(t *testing.T) {
 	if u, uxx := inspection.Terms[3].Points.Len(), inspection.Terms[4].Points.Len(); u != 2 || uxx != 1 {
 		t.Errorf("%d and %d readings, want 2 and 1", u, uxx)
 	}
-	if _, wave, _ := inspect(t, "", "u_t =", "u_tt ="); !strings.Contains(fmt.Sprint(wave.Warnings), "order 2 in t, but conditions at a value of t number only 1") {
-		t.Errorf("got %q", wave.Warnings)
-	}
 	if _, err := file.Inspect(pinn.Settings{Activation: models.ReLU}); err == nil || !strings.Contains(err.Error(), "relu has a corner") {
 		t.Errorf("got %v", err)
 	}

@@ -64,7 +64,7 @@ func (r *reader) shape(name string) (*geometry.Shape, error) {
 	case name == "box":
 		return r.shapes[name], nil
 	case m == nil || m.kind != shape:
-		return nil, fmt.Errorf("%.40s is no shape: %s", name, suggest.Instead(name, append(r.namesOf(shape), "box", "boundary"), "declare it under [shapes]"))
+		return nil, fmt.Errorf("%.40s is no shape: %s", name, suggest.Instead(name, append(r.namesOf(shape), "box", "boundary", "otherwise"), "declare it under [shapes]"))
 	}
 	if m.used = true; r.shapes[name] != nil {
 		return r.shapes[name], nil
@@ -115,6 +115,9 @@ func (r *reader) primitive(at node, s *expr.Syntax) (*geometry.Shape, error) {
 	made, err := p.make(numbers)
 	if box := r.shapes["box"]; err == nil && (box == nil || box.Dimensions != made.Dimensions) {
 		return nil, fmt.Errorf("%s needs %d variables of space", s.Token, made.Dimensions)
+	}
+	for i := 0; err == nil && i < len(made.Surfaces); i++ {
+		made.Surfaces[i].Name = fmt.Sprintf("%.60s", oneLine(s.Text))
 	}
 	return made, err
 }

@@ -3,6 +3,7 @@ package report
 import (
 	"bytes"
 	"encoding/binary"
+	"encoding/json"
 	"fmt"
 )
 
@@ -77,4 +78,19 @@ func (m Mesh) corners(point int) (corners []int) {
 		corners = append(corners, corner)
 	}
 	return corners
+}
+
+// Frame is a mesh's file, and its time.
+type Frame struct {
+	Name string  `json:"name"`
+	Time float64 `json:"time"`
+}
+
+// Series is some frames. Without one, ParaView takes their numbers for their times.
+type Series []Frame
+
+// JSON returns the content of a .vtk.series file.
+func (s Series) JSON() []byte {
+	text, _ := json.MarshalIndent(map[string]any{"file-series-version": "1.0", "files": s}, "", "  ") // the times are finite
+	return append(text, '\n')
 }

@@ -13,6 +13,7 @@ import (
 	"github.com/gopinn/gopinn/internal/cli"
 	"github.com/gopinn/gopinn/pinn"
 	"github.com/gopinn/gopinn/report"
+	"github.com/gopinn/gopinn/report/folder"
 )
 
 // findings is what checking a problem shows, as --json prints it.
@@ -90,7 +91,7 @@ func check(_ context.Context, flags *cli.Flags) error {
 	path := filepath.Join(cmp.Or(j.out, "."), j.stem()+".points.png")
 	if picture, err := drawPoints(j.file, f.inspection); err != nil {
 		return err
-	} else if err := writeFile(path, picture); err != nil {
+	} else if err := folder.WriteFile(path, picture); err != nil {
 		tell("the points are not drawn: %v", err)
 	} else {
 		tell("The points are drawn in %s", path)

@@ -13,21 +13,45 @@ import (
 	"github.com/gopinn/gopinn/pinn"
 	"github.com/gopinn/gopinn/problemfile"
 	"github.com/gopinn/gopinn/report"
+	"github.com/gopinn/gopinn/report/folder"
 	"github.com/gopinn/gopinn/report/plots"
 )
 
+const frameCount, seriesFile = 11, "frames.vtk.series"
+
+func frameName(i int) string { return fmt.Sprintf("frame-%02d.vtk", i) }
+
+func plotName(field problemfile.Field) string {
+	return fmt.Sprintf("plot-%.50s.png", field.Symbol.Name())
+}
+
+// exportNames returns those of the files that export writes for a problem.
+func exportNames(file *problemfile.File) []string {
+	names := []string{"fields.csv", "fields.vtk", "loss.png"}
+	for _, field := range file.Fields {
+		names = append(names, plotName(field))
+	}
+	if _, frames := meshAxes(file); len(frames) > 1 {
+		for i := range frames {
+			names = append(names, frameName(i))
+		}
+		names = append(names, seriesFile)
+	}
+	return names
+}
+
 // export scores the solution, and writes its fields and plots.
-func (j *job) export(out *folder, solution *pinn.Solution, history plots.Curve, result *summary) error {
+func (j *job) export(out *folder.Folder, solution *pinn.Solution, history plots.Curve, result *summary) error {
 	s := sampler{j.file, solution}
 	var drawing errgroup.Group
 	drawing.Go(func() error {
-		return errors.Join(s.pictures(out), out.draw("loss.png", plots.Curves(plots.Labels{Title: "scaled loss", X: "step"}, true, history)))
+		return errors.Join(s.pictures(out), draw(out, "loss.png", plots.Curves(plots.Labels{Title: "scaled loss", X: "step"}, true, history)))
 	})
 	axes := ordered(j.file)[:min(len(j.file.Variables), 5)]
 	whole, err := s.grid(axes, 40_000*math.Pow(2, float64(len(axes)-2)), nil)
 	if err == nil {
 		s.score(whole, result)
-		err = out.write("fields.csv", s.csv(whole))
+		err = out.Write("fields.csv", s.csv(whole))
 	}
 	return errors.Join(err, s.meshes(out), drawing.Wait())
 }
@@ -71,17 +95,23 @@ func (s sampler) names() (names []string) {
 	return names
 }
 
-// meshes writes fields.vtk. In two or three dimensions of space that is the end of time, and frames lead up to
-// it. In fewer, time and the parameters are axes too.
-func (s sampler) meshes(out *folder) error {
-	axes, frames := ordered(s.file), []pinn.Points{nil}
+// meshAxes returns the axes of fields.vtk, and the moments of its frames. In two or three dimensions of space it
+// is the end of time, and frames lead up to it. In fewer, time and the parameters are axes too.
+func meshAxes(file *problemfile.File) (axes []problemfile.Variable, frames []pinn.Points) {
+	axes, frames = ordered(file), []pinn.Points{nil}
 	if space := slices.DeleteFunc(slices.Clone(axes), func(v problemfile.Variable) bool { return !v.Space }); len(space) > 1 {
 		if i := slices.IndexFunc(axes, func(v problemfile.Variable) bool { return v.Time }); i >= 0 {
-			frames = moments(axes[i], 11)
+			frames = moments(axes[i], frameCount)
 		}
 		axes = space
 	}
-	axes = axes[:min(len(axes), 3)]
+	return axes[:min(len(axes), 3)], frames
+}
+
+// meshes writes fields.vtk, and any frames with the list that gives ParaView their times.
+func (s sampler) meshes(out *folder.Folder) error {
+	axes, frames := meshAxes(s.file)
+	var series report.Series
 	for i, at := range frames {
 		g, err := s.grid(axes, 40_000, at)
 		if err != nil {
@@ -93,16 +123,22 @@ func (s sampler) meshes(out *folder) error {
 		}
 		content := mesh.VTK()
 		if len(frames) > 1 {
-			err = out.write(fmt.Sprintf("frame-%02d.vtk", i), content)
+			err = out.Write(frameName(i), content)
+			for _, time := range at {
+				series = append(series, report.Frame{Name: frameName(i), Time: time[0]})
+			}
 		}
 		if err == nil && i == len(frames)-1 {
-			err = out.write("fields.vtk", content)
+			err = out.Write("fields.vtk", content)
 		}
 		if err != nil {
 			return err
 		}
 	}
-	return nil
+	if series == nil {
+		return nil
+	}
+	return out.Write(seriesFile, series.JSON())
 }
 
 // moments returns n evenly spaced values of a variable, each by itself.

@@ -5,98 +5,83 @@ import (
 	"encoding/json"
 	"errors"
 	"fmt"
-	"io/fs"
 	"os"
 	"path/filepath"
-	"syscall"
-
-	"github.com/google/renameio/v2"
+	"strconv"
 
 	"github.com/gopinn/gopinn/pinn"
+	"github.com/gopinn/gopinn/report/folder"
 )
 
-const modelFile, checkpointFile = "model.safetensors", "checkpoint.safetensors"
+const modelFile, checkpointFile, resultFile = "model.safetensors", "checkpoint.safetensors", "result.json"
 
-// results are all the names that solve may write.
-var results = []string{modelFile, checkpointFile, "result.json", "fields.csv", "fields.vtk", "frame-[0-9][0-9].vtk", "loss.png", "plot-*.png"}
+// The texts in a model file: the problem's, any reason to doubt the model, the steps behind it, and for a
+// checkpoint what must not change when it resumes.
+const problemKey, unsolvedKey, stepsKey, fingerprintKey, flagsKey = "problem", "unsolved", "steps", "fingerprint", "flags"
 
-// The texts in a model file: the problem's, any reason to doubt the model, and for a checkpoint what must
-// not change when it resumes.
-const problemKey, unsolvedKey, fingerprintKey, flagsKey = "problem", "unsolved", "fingerprint", "flags"
-
-// folder is where one solve writes, locked against any other.
-type folder struct {
-	path  string
-	lock  *os.File
-	stale []string // results that are removed once there is something to put in their place
-}
-
-func writeFile(path string, content []byte) error {
-	if err := os.MkdirAll(filepath.Dir(path), 0o777); err != nil {
-		return err
-	}
-	return renameio.WriteFile(path, content, 0o666, renameio.WithTempDir(filepath.Dir(path)))
-}
-
-// claim returns the job's folder, if that holds no results that the user has not asked to replace.
-func (j *job) claim() (f *folder, err error) {
-	f = &folder{path: j.out}
+// claim returns the job's folder, if nothing there is in the way but results that the user has asked to replace.
+func (j *job) claim() (f *folder.Folder, err error) {
+	path := j.out
 	switch {
 	case j.resume && (j.force || j.out == ""):
 		return nil, errors.New("--resume needs --out, and takes no --force")
 	case j.out == "":
-		f.path, err = freshFolder(filepath.Join("runs", j.stem()))
-	default:
-		err = os.MkdirAll(f.path, 0o777)
+		path, err = folder.Fresh(filepath.Join("runs", j.stem()))
 	}
 	if err == nil {
-		err = syscall.Access(f.path, 2)
-	}
-	if err == nil {
-		f.lock, err = os.Open(f.path)
+		f, err = folder.Open(path, append([]string{j.file.Path}, j.file.DataPaths...)...)
 	}
 	if err != nil {
-		return nil, fmt.Errorf("--out needs a folder that can be written, not %s: %w", f.path, err)
+		return nil, fmt.Errorf("--out: %w", err)
 	}
-	// Some network file systems have no locks.
-	if errors.Is(syscall.Flock(int(f.lock.Fd()), syscall.LOCK_EX|syscall.LOCK_NB), syscall.EWOULDBLOCK) {
-		return nil, fmt.Errorf("another solve is writing to %s", f.path)
+	names := append(exportNames(j.file), modelFile, checkpointFile, resultFile)
+	adopt(f, names)
+	for _, name := range names {
+		if err := f.Check(name); err != nil {
+			return nil, fmt.Errorf("%w: move it, or give another --out", err)
+		}
 	}
-	for _, pattern := range results {
-		found, _ := fs.Glob(os.DirFS(f.path), pattern) // the patterns are sound
-		f.stale = append(f.stale, found...)
-	}
-	if resumes := j.resume && len(f.stale) > 0 && f.has(checkpointFile); len(f.stale) > 0 && !j.force && !resumes {
-		return nil, fmt.Errorf("%s holds %s already: give another --out, or --force to replace the results there, or --resume if they have a checkpoint", f.path, f.stale[0])
+	if results := f.Results(); len(results) > 0 && !j.force && (!j.resume || !f.Has(checkpointFile)) {
+		return nil, fmt.Errorf("%s holds %s already: give another --out, or --force to replace the results there, or --resume if they have a checkpoint", f.Path, results[0])
 	}
 	return f, nil
 }
 
-func freshFolder(stem string) (path string, err error) {
-	if err := os.MkdirAll(filepath.Dir(stem), 0o777); err != nil {
-		return stem, err
-	}
-	path = stem
-	for n := 2; ; n++ {
-		if err = os.Mkdir(path, 0o777); !errors.Is(err, fs.ErrExist) {
-			return path, err
+// adopt finds a run's files where the folder has no record of them. A model shows by its content, and a
+// result.json of ours stands for the files that are written with it.
+func adopt(f *folder.Folder, names []string) {
+	for _, name := range []string{modelFile, checkpointFile} {
+		if saved, err := openModel(filepath.Join(f.Path, name)); err == nil && saved.Texts[problemKey] != "" {
+			f.Adopt(name)
 		}
-		path = fmt.Sprint(stem, "-", n)
+	}
+	if _, ours := lastResult(f); ours && !f.Has(folder.Record) {
+		for _, name := range names {
+			if name != modelFile && name != checkpointFile {
+				f.Adopt(name)
+			}
+		}
 	}
 }
 
-func (f *folder) has(name string) bool {
-	_, err := os.Stat(filepath.Join(f.path, name))
-	return err == nil
+// lastResult returns the steps in a folder's result.json, and whether a solve wrote that.
+func lastResult(f *folder.Folder) (steps int, ours bool) {
+	var result struct {
+		Iters, Windows int
+		Optimizer, Out string
+	}
+	content, _ := f.Read(resultFile)
+	ours = json.Unmarshal(content, &result) == nil && result.Windows > 0 && result.Optimizer != "" && result.Out != ""
+	return result.Iters, ours
 }
 
-func (f *folder) write(name string, content []byte) error {
-	return writeFile(filepath.Join(f.path, name), content)
-}
-
-// keep writes a solution's checkpoint and model, each whole or not at all.
-func (j *job) keep(f *folder, solution *pinn.Solution, doubt error) error {
-	texts := map[string]string{problemKey: j.file.Text}
+// keep writes a solution's checkpoint and model, each whole or not at all, unless the folder has a later model of
+// the same training.
+func (j *job) keep(f *folder.Folder, solution *pinn.Solution, doubt error) error {
+	if solution.Steps < j.stepsKept {
+		return nil
+	}
+	texts := map[string]string{problemKey: j.file.Text, stepsKey: strconv.Itoa(solution.Steps)}
 	if doubt != nil {
 		texts[unsolvedKey] = doubt.Error()
 	}
@@ -113,37 +98,44 @@ func (j *job) keep(f *folder, solution *pinn.Solution, doubt error) error {
 	if err != nil {
 		return err
 	}
-	if err := errors.Join(f.write(checkpointFile, checkpoint), f.write(modelFile, model)); err != nil {
+	if err := errors.Join(f.Write(checkpointFile, checkpoint), f.Write(modelFile, model)); err != nil {
 		return err
 	}
-	for _, name := range f.stale {
-		if name != modelFile && name != checkpointFile {
-			err = errors.Join(err, os.Remove(filepath.Join(f.path, name)))
-		}
+	return f.RemoveStale()
+}
+
+// rescue keeps a solution in a temporary folder, when its own cannot be written.
+func (j *job) rescue(solution *pinn.Solution, doubt error) (*folder.Folder, error) {
+	path, err := os.MkdirTemp("", "gopinn-rescued-")
+	if err != nil {
+		return nil, err
 	}
-	f.stale = nil
-	return err
+	f, err := folder.Open(path)
+	if err != nil {
+		return nil, err
+	}
+	return f, j.keep(f, solution, doubt)
 }
 
 // fixedFlags cannot change in the middle of a training.
 var fixedFlags = []string{"act", "hidden", "optimizer", "lr", "alpha", "seed", "dtype"}
 
 // checkpoint returns the folder's, or nil. The flags that it was made with become the job's.
-func (j *job) checkpoint(f *folder) (*pinn.Saved, error) {
+func (j *job) checkpoint(f *folder.Folder) (*pinn.Saved, error) {
 	if !j.resume {
 		return nil, nil
 	}
-	if !f.has(checkpointFile) {
-		tell("%s has no checkpoint, so training starts from the beginning", f.path)
+	if !f.Has(checkpointFile) {
+		tell("%s has no checkpoint, so training starts from the beginning", f.Path)
 		return nil, nil
 	}
-	saved, err := openModel(filepath.Join(f.path, checkpointFile))
+	saved, err := openModel(filepath.Join(f.Path, checkpointFile))
 	if err != nil {
 		return nil, err
 	}
 	var was map[string]string
 	if json.Unmarshal([]byte(saved.Texts[flagsKey]), &was) != nil || saved.Texts[fingerprintKey] != j.file.Fingerprint {
-		return nil, fmt.Errorf("the checkpoint in %s is of another problem, or of other data: give another --out, or --force in place of --resume", f.path)
+		return nil, fmt.Errorf("the checkpoint in %s is of another problem, or of other data: give another --out, or --force in place of --resume", f.Path)
 	}
 	if j.flags.Changed("time") || j.flags.Changed("iters") {
 		delete(was, "time")
@@ -158,6 +150,13 @@ func (j *job) checkpoint(f *folder) (*pinn.Saved, error) {
 		if !j.flags.Changed(name) {
 			err = errors.Join(err, j.flags.Set(name, value))
 		}
+	}
+	if j.stepsKept, _ = strconv.Atoi(saved.Texts[stepsKey]); j.stepsKept == 0 {
+		finished, _ := lastResult(f)
+		j.stepsKept = max(finished, saved.Steps())
+	}
+	if limit := j.settings().Steps; limit != 0 && max(limit, 0) < j.stepsKept {
+		return nil, fmt.Errorf("the run in %s has taken %d steps already, and --iters counts them: give more than that, or --time", f.Path, j.stepsKept)
 	}
 	return saved, err
 }

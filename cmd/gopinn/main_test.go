@@ -170,7 +170,7 @@ func TestASignalLeavesACheckpoint(t *testing.T) {
 		out := fmt.Sprint(int(signal))
 		cmd := command(t, args+out)
 		enginetest.Must(t, cmd.Start())
-		for f := (folder{path: out}); !f.has(modelFile); {
+		for _, err := os.Stat(out + "/" + modelFile); err != nil; _, err = os.Stat(out + "/" + modelFile) {
 			time.Sleep(time.Millisecond)
 		}
 		enginetest.Must(t, cmd.Process.Signal(signal))

@@ -7,12 +7,13 @@ import (
 
 	"github.com/gopinn/gopinn/pinn"
 	"github.com/gopinn/gopinn/problemfile"
+	"github.com/gopinn/gopinn/report/folder"
 	"github.com/gopinn/gopinn/report/plots"
 )
 
 // pictures draws one of each field, against its first two variables. A third has three panels. With an
 // exact solution, the last panel is the error of the one before.
-func (s sampler) pictures(out *folder) error {
+func (s sampler) pictures(out *folder.Folder) error {
 	for i, field := range s.file.Fields {
 		axes := slices.DeleteFunc(ordered(s.file), func(v problemfile.Variable) bool { return field.Of != nil && !slices.Contains(field.Of, v.Symbol) })
 		cuts, name := []pinn.Points{nil}, field.Symbol.Name()
@@ -43,19 +44,19 @@ func (s sampler) pictures(out *folder) error {
 				panels = append(panels, g.panel("error in "+title, "error", errs))
 			}
 		}
-		if err := out.draw(fmt.Sprintf("plot-%.50s.png", name), panels...); err != nil {
+		if err := draw(out, plotName(field), panels...); err != nil {
 			return err
 		}
 	}
 	return nil
 }
 
-func (f *folder) draw(name string, panels ...plots.Panel) error {
+func draw(f *folder.Folder, name string, panels ...plots.Panel) error {
 	picture, err := plots.Figure(panels...)
 	if err != nil {
 		return err
 	}
-	return f.write(name, picture)
+	return f.Write(name, picture)
 }
 
 func (g *grid) panel(title, name string, values []float64) plots.Panel {

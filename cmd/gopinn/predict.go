@@ -60,6 +60,9 @@ func predict(ctx context.Context, flags *cli.Flags) error {
 	if _, inFile := errors.AsType[*sheet.Error](err); inFile {
 		return faulty(err)
 	}
+	for _, note := range p.solution.EvalNotes() {
+		tell("note: %s", note)
+	}
 	if p.outside > 0 {
 		tell("note: %d of %d points are outside the trained domain, the first on line %d; values there are extrapolated", p.outside, p.rows, p.firstOutside)
 	}

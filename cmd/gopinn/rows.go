@@ -18,15 +18,17 @@ func writeHeader(w io.Writer, names []string) error {
 	return csv.NewWriter(w).WriteAll([][]string{names})
 }
 
-// appendRows adds some columns as CSV, with every digit, and with nothing for NaN. If wanted is not nil,
-// it says which rows.
+// appendRows adds some columns as CSV, with every digit, and with nan where there is no value: ParaView would
+// read an empty cell as 0. If wanted is not nil, it says which rows.
 func appendRows(text []byte, columns [][]float64, wanted []bool) []byte {
 	for row := range columns[0] {
 		if wanted != nil && !wanted[row] {
 			continue
 		}
 		for _, column := range columns {
-			if !math.IsNaN(column[row]) {
+			if math.IsNaN(column[row]) {
+				text = append(text, "nan"...)
+			} else {
 				text = strconv.AppendFloat(text, column[row], 'g', -1, 64)
 			}
 			text = append(text, ',')

@@ -32,6 +32,7 @@ type job struct {
 	settings            func() pinn.Settings
 	out                 string
 	json, resume, force bool
+	stepsKept           int // by the model that a resumed run finds
 }
 
 // newJob reads the command line, the file, and then the file's [train] for what the command line leaves open.

@@ -6,6 +6,7 @@ import (
 	"slices"
 
 	"github.com/gopinn/gopinn/expr"
+	"github.com/gopinn/gopinn/internal/finite"
 	"github.com/gopinn/gopinn/internal/plan"
 	"github.com/gopinn/gopinn/loss"
 	"github.com/gopinn/gopinn/torch"
@@ -58,7 +59,7 @@ func New(p *plan.Plan) *Engine {
 		}
 		n, pieces := b.Points.Len(), 1
 		if p.Loss == loss.Mean {
-			pieces += (n - 1) / (chunkPoints[options.Device] >> (3 * max(plan.Order(b.Residuals()...)-2, 0)))
+			pieces += (n - 1) / (chunkPoints[options.Device] >> (3 * max(expr.Order(b.Residuals()...)-2, 0)))
 		}
 		for i := range pieces {
 			start, end := n*i/pieces, n*(i+1)/pieces
@@ -185,10 +186,10 @@ func (e *Engine) Jacobian(spans []plan.Span, scales []float64) (torch.Tensor, er
 
 // Train implements [plan.Engine].
 func (e *Engine) Train(n int) (losses []float64, err error) {
-	for ; n > 0 && err == nil && plan.Finite(losses...); n-- {
+	for ; n > 0 && err == nil && finite.All(losses...); n-- {
 		err = torch.Try(func() (err error) {
 			var gradient torch.Tensor
-			if losses, gradient, err = e.Gradient(); err == nil && plan.Finite(losses...) {
+			if losses, gradient, err = e.Gradient(); err == nil && finite.All(losses...) {
 				e.plan.Optimizer.Step(gradient)
 			}
 			return err

@@ -15,11 +15,11 @@ func TestNewPointsAreSeen(t *testing.T) {
 		x, k, o := expr.Var("x"), expr.Var("k"), torch.Options{DType: torch.Float64}
 		p := &plan.Plan{
 			Model:   plan.NewModel(nil, []plan.Unknown{{Symbol: k, Value: torch.Scalar(o, 3).RequireGrad()}}, o),
-			Batches: []plan.Batch{{Points: plan.Points{x: {1, 2}}, Terms: []plan.Term{{Residual: k.Mul(x).Mul(x).D(x), Weight: 1}}}},
+			Batches: []plan.Batch{{Points: expr.Points{x: {1, 2}}, Terms: []plan.Term{{Residual: k.Mul(x).Mul(x).D(x), Weight: 1}}}},
 		}
 		engine := autograd.New(p)
 		defer engine.Close()
-		p.Batches[0].Points = plan.Points{x: {10, 20}}
+		p.Batches[0].Points = expr.Points{x: {10, 20}}
 		enginetest.Must(t, engine.Bind(0))
 		residuals, err := engine.Residuals()
 		enginetest.Must(t, err)

@@ -59,7 +59,6 @@ func RandomPlan(t *rapid.T, device torch.Device, size Size) *plan.Plan {
 	p.Optimizer.Steps = d.IntN(20)
 	d.fill(p.Optimizer.Moments, 0.5, 1)
 	t.Logf("%v, loss %v, %v, %d threads", d.options, p.Loss, p.Optimizer.Rule, p.Threads)
-	Must(t, p.Check())
 	return p
 }
 
@@ -102,7 +101,7 @@ func (d *drawer) network() (n plan.Network) {
 }
 
 func (d *drawer) batch() plan.Batch {
-	b, n := plan.Batch{Points: plan.Points{}}, 1+d.IntN(pick(d, 3, 40, d.size.Points, d.size.Points))
+	b, n := plan.Batch{Points: expr.Points{}}, 1+d.IntN(pick(d, 3, 40, d.size.Points, d.size.Points))
 	for _, v := range d.variables {
 		b.Points[v] = d.values(n, -1, 1)
 	}

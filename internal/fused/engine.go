@@ -73,6 +73,15 @@ func New(ctx context.Context, p *plan.Plan) (*Engine, error) {
 	})
 }
 
+// Float64Share returns about what share of an H100's speed in float64 the GPU has, or 0 if that cannot be told.
+func Float64Share() float64 {
+	gpu, err := driver.System()
+	if err != nil {
+		return 0
+	}
+	return gpu.Limits.Float64Share()
+}
+
 var nvrtc = sync.OnceValues(func() (*driver.NVRTC, error) {
 	folder, err := torch.LibraryDir()
 	if err != nil {

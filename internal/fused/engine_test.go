@@ -28,7 +28,7 @@ func small(t *testing.T, dtype torch.DType, xs []float64, residual expr.Expr) *p
 	model := plan.NewModel([]plan.Network{{Module: mlp, Inputs: []expr.Expr{x}, Fields: []expr.Expr{u}}}, nil, options)
 	return &plan.Plan{
 		Model: model, Threads: 3, Optimizer: optim.New(optim.Adam, 1e-3, model.Weights),
-		Batches: []plan.Batch{{Points: plan.Points{x: xs}, Terms: []plan.Term{{Name: "term", Residual: residual, Weight: 1}}}},
+		Batches: []plan.Batch{{Points: expr.Points{x: xs}, Terms: []plan.Term{{Name: "term", Residual: residual, Weight: 1}}}},
 	}
 }
 

@@ -38,7 +38,7 @@ func neuron(t *testing.T, dtype torch.DType, a models.Activation, xs []float64, 
 		layer.Weight.Copy(torch.Scalar(options, 1))
 		layer.Bias.Copy(torch.Scalar(options, 0))
 	}
-	batch := plan.Batch{Points: plan.Points{x: xs}}
+	batch := plan.Batch{Points: expr.Points{x: xs}}
 	for _, r := range residuals {
 		batch.Terms = append(batch.Terms, plan.Term{Residual: r, Weight: 1})
 	}

@@ -58,7 +58,7 @@ func (in interpreter) multiply(m Matrix) {
 // run does a stage's Forward for each of some neurons.
 func (in interpreter) run(s Stage, neurons int) {
 	n, values := in.points, s.Forward.values()
-	symbols := slices.DeleteFunc(expr.Sort(values...), func(e expr.Expr) bool { return !e.IsSymbol() })
+	symbols := expr.Symbols(values...)
 	f, _ := expr.Compile(symbols, values) // it has all their symbols
 	given, out := make([][]float64, len(symbols)), make([][]float64, len(values))
 	for i := range out {

@@ -24,7 +24,7 @@ func activate(pass plan.Pass, z []expr.Expr, f, bind func(expr.Expr) expr.Expr) 
 	post := []expr.Expr{derivative(0)}
 	for c := 1; c < len(z); c++ {
 		sum := derivative(1).Mul(z[c])
-		for k := 2; k <= plan.MaxOrder; k++ {
+		for k := 2; k <= expr.MaxOrder; k++ {
 			if factor := bell(pass, pass.Channels[c], k, z, bind); !factor.IsZero() {
 				sum = sum.Add(derivative(k).Mul(factor))
 			}

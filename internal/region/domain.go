@@ -30,6 +30,17 @@ type Variable struct {
 	Kind      Kind
 }
 
+// Symbols returns each variable's.
+func Symbols(variables []Variable) (symbols []expr.Expr) {
+	for _, v := range variables {
+		symbols = append(symbols, v.Symbol)
+	}
+	return symbols
+}
+
+// Length returns that of v's range.
+func (v Variable) Length() float64 { return v.High - v.Low }
+
 // Spatial reports whether v is an axis of the shapes.
 func (v Variable) Spatial() bool { return v.Kind <= Periodic }
 
@@ -62,6 +73,10 @@ func NewDomain(variables []Variable, shape *geometry.Shape) (d *Domain, err erro
 	if d.hair = max(d.hair, rounding); len(low) > 0 {
 		d.box, err = geometry.Box(low, high)
 	}
+	for i := 0; err == nil && i < len(d.axes); i++ {
+		v := variables[d.axes[i]]
+		d.box.Surfaces[2*i].Name, d.box.Surfaces[2*i+1].Name = fmt.Sprintf("%v = %.6g", v.Symbol, v.Low), fmt.Sprintf("%v = %.6g", v.Symbol, v.High)
+	}
 	if shape != nil && err == nil {
 		err = d.fits(shape)
 	}
@@ -78,6 +93,15 @@ func (d *Domain) fits(shape *geometry.Shape) error {
 // Index returns which variable a symbol is, or -1.
 func (d *Domain) Index(symbol expr.Expr) int {
 	return slices.IndexFunc(d.Variables, func(v Variable) bool { return v.Symbol == symbol })
+}
+
+// Point returns one of some points, as a value for each variable.
+func (d *Domain) Point(points expr.Points, i int) []float64 {
+	point := make([]float64, len(d.Variables))
+	for j, v := range d.Variables {
+		point[j] = points[v.Symbol][i]
+	}
+	return point
 }
 
 // surfaces returns all that may bound the domain.

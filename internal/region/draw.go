@@ -8,7 +8,6 @@ import (
 
 	"github.com/gopinn/gopinn/expr"
 	"github.com/gopinn/gopinn/geometry"
-	"github.com/gopinn/gopinn/internal/plan"
 )
 
 // rarest is the most tries that a point may take, on average.
@@ -16,7 +15,7 @@ const rarest = 20_000
 
 // Draw returns n points. They are evenly spread, and so is any run of them from the first. Points on the
 // boundary have their outward normals. A region with no extent gives each of its few points once.
-func (r *Region) Draw(n int, random *rand.Rand) plan.Points {
+func (r *Region) Draw(n int, random *rand.Rand) expr.Points {
 	if r.Dimensions() == 0 {
 		return r.distinct(r.draw(64, 64*rarest, rand.New(rand.NewPCG(0, 0))))
 	}
@@ -30,7 +29,7 @@ func (r *Region) Draw(n int, random *rand.Rand) plan.Points {
 	return points
 }
 
-func (r *Region) distinct(points plan.Points) plan.Points {
+func (r *Region) distinct(points expr.Points) expr.Points {
 	var kept []int
 	for i := range points.Len() {
 		if !slices.ContainsFunc(kept, func(j int) bool {
@@ -80,8 +79,8 @@ func (r *Region) newDrawer(random *rand.Rand) *drawer {
 
 // draw returns up to n points. Its tries follow Roberts' recurrence, which fills a cube of any
 // dimension evenly, from a random start.
-func (r *Region) draw(n, tries int, random *rand.Rand) plan.Points {
-	d, passes := r.newDrawer(random), r.Passes()
+func (r *Region) draw(n, tries int, random *rand.Rand) expr.Points {
+	d, passes, excepted := r.newDrawer(random), r.Passes(), r.excepted()
 	var free []int // spatial ones first
 	for _, spatial := range []bool{true, false} {
 		for i, v := range r.ranges {
@@ -116,7 +115,7 @@ func (r *Region) draw(n, tries int, random *rand.Rand) plan.Points {
 			d.point[variable] = r.ranges[variable].at(cube[count-len(free)+i], r.domain.Variables[variable].Logarithmic())
 		}
 		copy(from, cube)
-		if !d.settle(from) || !passes(d.point) {
+		if !d.settle(from) || !passes(d.point) || excepted(d.point) {
 			continue
 		}
 		for i, x := range d.point {
@@ -136,15 +135,12 @@ func (v Variable) at(share float64, logarithmic bool) float64 {
 	return v.Low + share*(v.High-v.Low)
 }
 
-func (r *Region) name(columns [][]float64) plan.Points {
-	var symbols []expr.Expr
-	for _, v := range r.ranges {
-		symbols = append(symbols, v.Symbol)
-	}
+func (r *Region) name(columns [][]float64) expr.Points {
+	symbols := Symbols(r.ranges)
 	for i := 0; r.boundary && i < len(r.domain.axes); i++ {
 		symbols = append(symbols, r.ranges[r.domain.axes[i]].Normal())
 	}
-	points := plan.Points{}
+	points := expr.Points{}
 	for i, symbol := range symbols {
 		points[symbol] = columns[i]
 	}
@@ -188,8 +184,11 @@ func (d *drawer) onBoundary() bool {
 }
 
 // onNamed reports whether the place is on each shape after the first, whose surfaces it was found on.
-func (d *drawer) onNamed() bool {
-	return !slices.ContainsFunc(d.named[min(1, len(d.named)):], func(shape *geometry.Shape) bool {
+func (d *drawer) onNamed() bool { return d.onAll(d.named[min(1, len(d.named)):]) }
+
+// onAll reports whether the place is on the surface of each of some shapes.
+func (d *drawer) onAll(shapes []*geometry.Shape) bool {
+	return !slices.ContainsFunc(shapes, func(shape *geometry.Shape) bool {
 		return !slices.ContainsFunc(shape.Surfaces, func(s geometry.Surface) bool { return s.Near(d.other, d.place) < d.domain.hair/2 })
 	})
 }

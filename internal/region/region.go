@@ -21,6 +21,8 @@ type Part struct {
 
 	Test   expr.Expr // of the variables; it is positive
 	OrZero bool
+
+	Except *Region // whose points are left out
 }
 
 // Region is the points of a domain that lie in all of some parts.
@@ -83,6 +85,7 @@ func (d *Domain) Region(parts ...Part) (*Region, error) {
 
 func (r *Region) narrow(part Part) error {
 	switch {
+	case part.Except != nil:
 	case part.Boundary:
 		if r.boundary = true; part.Shape != nil {
 			r.named = append(r.named, part.Shape)
@@ -112,22 +115,18 @@ func (r *Region) narrow(part Part) error {
 
 // addTest also narrows a range if the test is linear in one variable, so that a thin slice is quick to draw from.
 func (r *Region) addTest(part Part) error {
-	symbols := slices.DeleteFunc(expr.SortUntil(expr.Expr.IsSymbol, part.Test), func(e expr.Expr) bool { return !e.IsSymbol() })
-	for _, symbol := range symbols {
+	for _, symbol := range expr.Symbols(part.Test) {
 		if r.domain.Index(symbol) < 0 {
 			return fmt.Errorf("an inequality may use only the variables, not %v", symbol)
 		}
 	}
 	r.tests = append(r.tests, part)
-	if len(symbols) != 1 || part.Test.Contains(func(e expr.Expr) bool { return e.Op() > expr.OpMul }) {
+	variable, slope, linear := linearIn(part.Test)
+	if !linear {
 		return nil
 	}
-	slope, linear := expr.Diff(part.Test, symbols[0]).Number()
-	if !linear || slope == 0 {
-		return nil
-	}
-	atZero, _ := expr.Substitute(map[expr.Expr]expr.Expr{symbols[0]: expr.Const(0)})(part.Test).Number()
-	v, low, high := &r.ranges[r.domain.Index(symbols[0])], math.Inf(-1), -atZero/slope
+	atZero, _ := expr.Substitute(map[expr.Expr]expr.Expr{variable: expr.Const(0)})(part.Test).Number()
+	v, low, high := &r.ranges[r.domain.Index(variable)], math.Inf(-1), -atZero/slope
 	if slope > 0 {
 		low, high = high, math.Inf(1)
 	}
@@ -136,6 +135,16 @@ func (r *Region) addTest(part Part) error {
 	}
 	v.Low, v.High = max(v.Low, low), min(v.High, high)
 	return nil
+}
+
+// linearIn returns the one variable that a test is a straight line in, and its slope.
+func linearIn(test expr.Expr) (variable expr.Expr, slope float64, ok bool) {
+	symbols := expr.Symbols(test)
+	if len(symbols) != 1 || test.Contains(func(e expr.Expr) bool { return e.Op() > expr.OpMul }) {
+		return variable, 0, false
+	}
+	slope, ok = expr.Diff(test, symbols[0]).Number()
+	return symbols[0], slope, ok && slope != 0
 }
 
 // shareSurfaces deals out half the points by area and half equally, so that a small hole has enough.
@@ -175,7 +184,9 @@ func (r *Region) Interior() bool { return r.Dimensions() == len(r.ranges) }
 func (r *Region) Sides() int { return max(len(r.shares), 1) }
 
 // Boxy reports whether the region is made of whole faces, or planes, of the variables' box.
-func (r *Region) Boxy() bool { return r.domain.shape == nil && r.tests == nil && r.named == nil }
+func (r *Region) Boxy() bool {
+	return r.domain.shape == nil && r.tests == nil && r.named == nil && !slices.ContainsFunc(r.parts, func(p Part) bool { return p.Except != nil })
+}
 
 // OnBoundary reports whether the region was asked to lie on the boundary.
 func (r *Region) OnBoundary() bool { return r.boundary }
@@ -183,26 +194,4 @@ func (r *Region) OnBoundary() bool { return r.boundary }
 // Pinned returns a variable's value, and whether it has only that one.
 func (r *Region) Pinned(variable int) (float64, bool) {
 	return r.ranges[variable].Low, r.ranges[variable].Low == r.ranges[variable].High
-}
-
-// Passes returns a function that reports whether a point passes the region's inequalities.
-func (r *Region) Passes() func(point []float64) bool {
-	var symbols, tests []expr.Expr
-	for _, v := range r.ranges {
-		symbols = append(symbols, v.Symbol)
-	}
-	for _, part := range r.tests {
-		tests = append(tests, part.Test)
-	}
-	f, _ := expr.Compile(symbols, tests) // addTest has checked their symbols
-	values := make([]float64, len(tests))
-	return func(point []float64) bool {
-		f.Eval(values, point)
-		for i, value := range values {
-			if passes := value > 0 || value == 0 && r.tests[i].OrZero; !passes {
-				return false
-			}
-		}
-		return true
-	}
 }

@@ -6,6 +6,7 @@ import (
 	"slices"
 
 	"github.com/gopinn/gopinn/expr"
+	"github.com/gopinn/gopinn/internal/form"
 )
 
 // gauge is the fields and their derivatives at the present weights, on the probes' points.
@@ -36,7 +37,7 @@ func (s *stage) newGauge(weights []float64) gauge {
 				continue
 			}
 			for _, symbol := range p.symbols {
-				symbols = append(symbols, fieldOf(symbol), symbol)
+				symbols = append(symbols, form.FieldOf(symbol), symbol)
 				for _, v := range s.problem.Domain.Variables {
 					if below, ok := lower(symbol)[v.Symbol]; ok {
 						symbols = append(symbols, below)
@@ -67,7 +68,7 @@ func (s *stage) balance(trained bool) {
 		return measured
 	}
 	w.Scales = slices.Clone(w.Scales)
-	fields := s.problem.fields()
+	fields := s.problem.Fields()
 	for i, field := range fields {
 		// A field may be small only because it has yet to grow. And one that is really 0 would shrink
 		// without end, until its terms took over.
@@ -95,7 +96,7 @@ func (s *stage) balance(trained bool) {
 }
 
 func (s *stage) estimated(field expr.Expr) bool {
-	return slices.ContainsFunc(s.problem.Networks, func(n Network) bool { return n.Guess != nil && n.Fields[0] == field })
+	return slices.ContainsFunc(s.problem.Networks, func(n form.Network) bool { return n.Guess != nil && n.Fields[0] == field })
 }
 
 // spread returns a field's standard deviation.
@@ -109,7 +110,7 @@ func (g gauge) spread(field expr.Expr) float64 {
 
 // typical returns the size of a field or a derivative. On a face that may be 0, so all sites count.
 func (g gauge) typical(symbol expr.Expr) float64 {
-	size := g.scales[fieldOf(symbol)] * g.rate(symbol)
+	size := g.scales[form.FieldOf(symbol)] * g.rate(symbol)
 	for _, values := range g.values {
 		if symbol.Op() == expr.OpD {
 			size = max(size, magnitude(values[symbol]))
@@ -125,20 +126,20 @@ func (g gauge) typical(symbol expr.Expr) float64 {
 func (g gauge) sizes(p probe) (size, reach float64) {
 	slopes, order := p.slopes(g.values[p.site], p.symbols), 0
 	for _, symbol := range p.symbols {
-		order = max(order, OrderIn(symbol, g.march.variable))
+		order = max(order, form.OrderIn(symbol, g.march.variable))
 	}
 	for i, symbol := range p.symbols {
-		if g.estimated(fieldOf(symbol)) && !p.Measured && len(p.symbols) > 1 {
+		if g.estimated(form.FieldOf(symbol)) && !p.Measured && len(p.symbols) > 1 {
 			continue
 		}
 		slope, most := magnitude(slopes[i]), 0.0
 		size += slope * g.typical(symbol)
 		for v, below := range lower(symbol) {
-			if order == 0 || v == g.march.variable && OrderIn(symbol, v) == order {
-				most = max(most, g.typical(below)/(2*g.radius(fieldOf(symbol), v)))
+			if order == 0 || v == g.march.variable && form.OrderIn(symbol, v) == order {
+				most = max(most, g.typical(below)/(2*g.radius(form.FieldOf(symbol), v)))
 			}
 		}
-		if reach += slope * most; order == 1 && symbol == fieldOf(symbol).D(g.march.variable) {
+		if reach += slope * most; order == 1 && symbol == form.FieldOf(symbol).D(g.march.variable) {
 			reach += g.damping(p, slopes, i)
 		}
 	}
@@ -151,7 +152,7 @@ func (g gauge) sizes(p probe) (size, reach float64) {
 // damping returns how much further a residual can reach because the equation forgets its errors, as
 // diffusion does. The symbol at that index is a field's rate of change.
 func (g gauge) damping(p probe, slopes [][]float64, change int) (sum float64) {
-	field := fieldOf(p.symbols[change])
+	field := form.FieldOf(p.symbols[change])
 	for i, symbol := range p.symbols {
 		if of, by := symbol.Derivative(); of == field && len(by)%2 == 0 && len(slices.Compact(slices.Clone(by))) <= 1 {
 			sum += math.Pow(-1, float64(len(by)/2)) * mean(slopes[i]) * g.rate(symbol)

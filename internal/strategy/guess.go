@@ -6,6 +6,7 @@ import (
 	"slices"
 
 	"github.com/gopinn/gopinn/expr"
+	"github.com/gopinn/gopinn/internal/form"
 )
 
 // guesser works out each field's level and size from the terms alone, before there is a network.
@@ -19,22 +20,22 @@ func (s *stage) guess() (offsets, scales []float64) {
 	g := guesser{s, map[expr.Expr]float64{}, map[expr.Expr]float64{}}
 	for _, n := range s.problem.Networks {
 		if n.Guess != nil {
-			g.offsets[n.Fields[0]], g.scales[n.Fields[0]] = n.Guess.Start, cmp.Or(n.Guess.unit(), 1)
+			g.offsets[n.Fields[0]], g.scales[n.Fields[0]] = n.Guess.Start, cmp.Or(unit(*n.Guess), 1)
 		}
 	}
-	fields := s.problem.fields()
+	fields := s.problem.Fields()
 	settle(fields, g.offsets, g.offset, func(expr.Expr) float64 { return 0 })
 	settle(fields, g.scales, g.scale, func(field expr.Expr) float64 { return cmp.Or(math.Abs(g.offsets[field]), 1) })
 	for _, field := range fields {
 		offsets, scales = append(offsets, g.offsets[field]), append(scales, g.scales[field])
 	}
 	for _, u := range s.problem.Unknowns {
-		scales = append(scales, cmp.Or(u.unit(), g.unknown(u.Symbol), 1))
+		scales = append(scales, cmp.Or(unit(u.Guess), g.unknown(u.Symbol), 1))
 	}
 	return offsets, scales
 }
 
-func (g Guess) unit() float64 {
+func unit(g form.Guess) float64 {
 	if g.Free {
 		return 1
 	}
@@ -77,7 +78,7 @@ func (g guesser) flat(p probe) map[expr.Expr][]float64 {
 func (g guesser) typical(p probe) map[expr.Expr][]float64 {
 	values, random := g.flat(p), g.random(probeStream, -1)
 	for _, symbol := range p.symbols {
-		size := g.scales[fieldOf(symbol)] * g.rate(symbol)
+		size := g.scales[form.FieldOf(symbol)] * g.rate(symbol)
 		for i := range values[symbol] {
 			values[symbol][i] += size * (2*random.Float64() - 1)
 		}
@@ -129,12 +130,12 @@ func (g guesser) scale(field expr.Expr, evidence int) (float64, bool) {
 		var own, others, rounding float64
 		for i, slope := range p.slopes(g.typical(p), p.symbols) {
 			symbol := p.symbols[i]
-			_, settled := g.scales[fieldOf(symbol)]
+			_, settled := g.scales[form.FieldOf(symbol)]
 			rounding += 1e-13 * magnitude(slope) * math.Abs(g.offsets[symbol])
-			if fieldOf(symbol) == field {
+			if form.FieldOf(symbol) == field {
 				own += magnitude(slope) * g.forcedRate(p, symbol, forcing)
 			} else {
-				others, open = others+magnitude(slope)*g.rate(symbol)*g.scales[fieldOf(symbol)], open || !settled && magnitude(slope) > 0
+				others, open = others+magnitude(slope)*g.rate(symbol)*g.scales[form.FieldOf(symbol)], open || !settled && magnitude(slope) > 0
 			}
 		}
 		if forcing <= rounding {

@@ -7,7 +7,8 @@ import (
 	"slices"
 
 	"github.com/gopinn/gopinn/expr"
-	"github.com/gopinn/gopinn/internal/plan"
+	"github.com/gopinn/gopinn/internal/finite"
+	"github.com/gopinn/gopinn/internal/form"
 	"github.com/gopinn/gopinn/internal/region"
 )
 
@@ -22,11 +23,11 @@ type march struct {
 }
 
 // findMarch looks for one along time, or along the only variable of an ordinary equation.
-func (p *Problem) findMarch() march {
+func findMarch(p *form.System) march {
 	var candidates []march
 	for i, v := range p.Domain.Variables {
 		m := march{variable: v.Symbol, index: i, low: v.Low, high: v.High, anchor: math.NaN()}
-		for _, site := range p.Sites {
+		for _, site := range p.Sets {
 			if site.Region == nil {
 				return march{}
 			}
@@ -37,28 +38,31 @@ func (p *Problem) findMarch() march {
 				m.anchor = math.Inf(1)
 			}
 		}
-		if v.Kind == region.Time && math.IsNaN(m.anchor) && p.Constrained {
+		if v.Kind == region.Time && math.IsNaN(m.anchor) && len(p.Stated.Trials) > 0 {
 			m.anchor = v.Low
 		}
-		ordinary := v.Kind == region.Space && !p.Constrained && !slices.ContainsFunc(p.Domain.Variables, func(other region.Variable) bool {
+		ordinary := v.Kind == region.Space && len(p.Stated.Trials) == 0 && !slices.ContainsFunc(p.Domain.Variables, func(other region.Variable) bool {
 			return other != v && other.Kind != region.Parameter
 		})
-		if m.carry(p); (v.Kind == region.Time || ordinary) && plan.Finite(m.anchor) && len(m.carried) > 0 {
+		if m.carry(p); (v.Kind == region.Time || ordinary) && finite.All(m.anchor) && len(m.carried) > 0 {
 			candidates = append(candidates, m)
 		}
 	}
-	if len(candidates) != 1 || p.estimates() {
+	if len(candidates) != 1 || p.Estimates() {
 		return march{}
 	}
 	return candidates[0]
 }
 
-func (m *march) carry(p *Problem) {
-	for _, site := range p.Sites {
-		for _, t := range site.Terms {
-			for _, symbol := range Derivatives(expr.Expand(t.Residual)) {
-				carried := fieldOf(symbol)
-				for i := 0; site.equation() && i < OrderIn(symbol, m.variable); i++ {
+func (m *march) carry(p *form.System) {
+	for _, site := range p.Sets {
+		_, initial := site.Region.Pinned(m.index)
+		initial = initial || p.Domain.Variables[m.index].Spatial() && site.Region.OnBoundary()
+		for _, t := range site.Residuals {
+			for _, symbol := range form.Derivatives(expr.Expand(t.Lowered)) {
+				carried := form.FieldOf(symbol)
+				// A condition on a face may have a rate of its own. An initial condition does not march.
+				for i := 0; !initial && i < form.OrderIn(symbol, m.variable); i++ {
 					if !slices.Contains(m.carried, carried) {
 						m.carried = append(m.carried, carried)
 					}
@@ -73,12 +77,12 @@ func carriedColumn(i int) expr.Expr { return expr.Var(fmt.Sprint("carried ", i))
 
 // sitesOf returns the problem's sites as far as they lie in a window. A later window has a joint in
 // place of the initial conditions.
-func (r *run) sitesOf(w *Window) (sites []Site) {
+func (r *run) sitesOf(w *Window) (sites []form.Set) {
 	m := r.march
 	if w.Low == m.low && w.High == m.high {
-		return r.problem.Sites
+		return r.problem.Sets
 	}
-	for _, site := range r.problem.Sites {
+	for _, site := range r.problem.Sets {
 		narrowed, err := site.Region.Between(m.variable, w.Low, w.High)
 		_, initial := site.Region.Pinned(m.index)
 		if errors.Is(err, region.ErrEmpty) || initial && w.Parent >= 0 || must(narrowed, err).Dimensions() < site.Region.Dimensions() {
@@ -94,9 +98,9 @@ func (r *run) sitesOf(w *Window) (sites []Site) {
 	if w.High <= m.anchor {
 		at = w.High
 	}
-	joint := Site{Region: must(r.problem.Domain.Region(region.Part{Pinned: m.variable, Value: at}))}
+	joint := form.Set{Region: must(r.problem.Domain.Region(region.Part{Pinned: m.variable, Value: at}))}
 	for i, carried := range m.carried {
-		joint.Terms = append(joint.Terms, Term{ID: -1, Term: plan.Term{Name: "joint", Residual: carried.Sub(carriedColumn(i)), Weight: 1}})
+		joint.Residuals = append(joint.Residuals, form.Residual{Term: &form.Term{ID: -1, Name: "joint", Weight: 1}, Lowered: carried.Sub(carriedColumn(i)), Role: form.Joint})
 	}
 	return append(sites, joint)
 }

@@ -1,6 +1,7 @@
 package strategy
 
 import (
+	"errors"
 	"fmt"
 	"math"
 	"math/rand/v2"
@@ -9,6 +10,8 @@ import (
 	"github.com/gopinn/gopinn/expr"
 	"github.com/gopinn/gopinn/internal/autograd"
 	"github.com/gopinn/gopinn/internal/descent"
+	"github.com/gopinn/gopinn/internal/form"
+	"github.com/gopinn/gopinn/internal/kernel"
 	"github.com/gopinn/gopinn/internal/plan"
 	"github.com/gopinn/gopinn/models"
 	"github.com/gopinn/gopinn/torch"
@@ -18,15 +21,15 @@ import (
 // weight: one over an input's radius in the first layer, and a field's size in the last.
 
 // NewModel returns perceptrons with those hidden layers, whose weights are yet to be set.
-func (p *Problem) NewModel(hidden [][]int, activation models.Activation, o torch.Options) (*plan.Model, error) {
-	return p.Build(o, func(network int, c models.Config) (models.Module, error) {
+func NewModel(p *form.System, hidden [][]int, activation models.Activation, o torch.Options) (*plan.Model, error) {
+	return Build(p, o, func(network int, c models.Config) (models.Module, error) {
 		c.Hidden, c.Activation = hidden[network], activation
 		return models.NewMLP(c)
 	})
 }
 
 // Build returns the networks that a function makes, and the unknowns. Call it inside a [torch.Scope].
-func (p *Problem) Build(o torch.Options, build func(network int, c models.Config) (models.Module, error)) (*plan.Model, error) {
+func Build(p *form.System, o torch.Options, build func(network int, c models.Config) (models.Module, error)) (*plan.Model, error) {
 	var networks []plan.Network
 	for i, n := range p.Networks {
 		module, err := build(i, models.Config{Inputs: len(n.Inputs), Outputs: len(n.Fields), Options: o})
@@ -49,7 +52,7 @@ func (p *Problem) Build(o torch.Options, build func(network int, c models.Config
 
 // model returns a window's networks, with centred inputs.
 func (r *run) model(w *Window, weights []float64) *plan.Model {
-	m := must(r.problem.NewModel(w.Hidden, r.Activation, r.Options))
+	m := must(NewModel(r.problem, w.Hidden, r.Activation, r.Options))
 	for i, n := range m.Networks {
 		for j, input := range n.Inputs {
 			n.Inputs[j] = input.Shift(-w.Centres[i][j])
@@ -73,7 +76,7 @@ func layers(m *plan.Model, network int) []*models.Linear {
 // problem's own inputs, and give its fields. Call it inside a [torch.Scope].
 func (r *Result) Model(window int) (*plan.Model, error) {
 	w := r.Windows[window]
-	m, err := r.run.problem.NewModel(w.Hidden, r.run.Activation, r.run.Options)
+	m, err := NewModel(r.run.problem, w.Hidden, r.run.Activation, r.run.Options)
 	if err != nil {
 		return nil, err
 	}
@@ -161,11 +164,14 @@ func (r *run) widen(w *Window, hidden [][]int, random *rand.Rand) {
 }
 
 // evaluate returns some expressions at some points. It is for a few points, where a kernel would take
-// longer to compile than autograd takes to run.
-func evaluate(m *plan.Model, points plan.Points, outputs []expr.Expr) (values [][]float64) {
+// longer to compile than to interpret.
+func evaluate(m *plan.Model, points expr.Points, outputs []expr.Expr) (values [][]float64) {
 	batch := plan.Batch{Points: points}
 	for _, e := range outputs {
 		batch.Terms = append(batch.Terms, plan.Term{Residual: e})
+	}
+	if values, err := kernel.Interpret(m, batch); !errors.Is(err, kernel.ErrOpaque) {
+		return must(values, err)
 	}
 	engine := autograd.New(&plan.Plan{Model: m, Batches: []plan.Batch{batch}, Threads: 1})
 	defer engine.Close()

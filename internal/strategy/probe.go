@@ -6,14 +6,15 @@ import (
 	"slices"
 
 	"github.com/gopinn/gopinn/expr"
-	"github.com/gopinn/gopinn/internal/plan"
+	"github.com/gopinn/gopinn/internal/finite"
+	"github.com/gopinn/gopinn/internal/form"
 )
 
 // probe is a term on a few points, where its size is worked out.
 type probe struct {
-	Term
+	form.Residual
 	equation bool
-	points   plan.Points
+	points   expr.Points
 	site     int
 	residual expr.Expr   // expanded
 	symbols  []expr.Expr // the fields and derivatives in it
@@ -29,9 +30,9 @@ func (s *stage) newProbes() (probes []probe) {
 		} else if n := points.Len(); n > 4*probePoints {
 			points = points.Pick(s.random(probeStream, i).Perm(n)[:4*probePoints])
 		}
-		for _, t := range site.Terms {
-			residual := expr.Expand(t.Residual)
-			probes = append(probes, probe{t, site.equation(), points, i, residual, Derivatives(residual)})
+		for _, t := range site.Residuals {
+			residual := expr.Expand(t.Lowered)
+			probes = append(probes, probe{t, site.Interior(), points, i, residual, form.Derivatives(residual)})
 		}
 	}
 	return probes
@@ -54,21 +55,16 @@ func (p probe) slopes(values map[expr.Expr][]float64, by []expr.Expr) [][]float6
 }
 
 func (p probe) uses(field expr.Expr) bool {
-	return slices.ContainsFunc(p.symbols, func(symbol expr.Expr) bool { return fieldOf(symbol) == field })
+	return slices.ContainsFunc(p.symbols, func(symbol expr.Expr) bool { return form.FieldOf(symbol) == field })
 }
 
 func (p probe) constant(x float64) []float64 { return slices.Repeat([]float64{x}, p.points.Len()) }
-
-func fieldOf(symbol expr.Expr) expr.Expr {
-	field, _ := symbol.Derivative()
-	return field
-}
 
 // average returns the mean of f over the values at which it is finite, or 0.
 func average(values []float64, f func(float64) float64) (mean float64) {
 	n := 0.0
 	for _, x := range values {
-		if y := f(x); plan.Finite(y) {
+		if y := f(x); finite.All(y) {
 			n++
 			mean += (y - mean) / n
 		}
@@ -92,7 +88,7 @@ func extent(probes []probe, fields []expr.Expr, e expr.Expr) (centre, radius flo
 			low, high = min(low, slices.Min(values[0])), max(high, slices.Max(values[0]))
 		}
 	}
-	if low < high && plan.Finite(low, high) {
+	if low < high && finite.All(low, high) {
 		return (low + high) / 2, (high - low) / 2
 	}
 	return 0, 1

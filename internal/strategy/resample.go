@@ -4,14 +4,14 @@ import (
 	"math"
 	"math/rand/v2"
 
-	"github.com/gopinn/gopinn/internal/plan"
+	"github.com/gopinn/gopinn/internal/finite"
 )
 
 // resample gives the training new points, and the terms their present weights. Most of the points are
 // evenly spread, and the rest are picked from a larger pool in proportion to their residuals.
 func (s *stage) resample(random *rand.Rand) {
 	for i, site := range s.sites {
-		if b := &s.pool.Batches[i]; !site.fixed() {
+		if b := &s.pool.Batches[i]; !site.Fixed() {
 			b.Points = s.drawSite(i, b.Points.Len(), random)
 			must(0, s.pool.Bind(i))
 		}
@@ -27,7 +27,7 @@ func (s *stage) resample(random *rand.Rand) {
 			}
 		}
 		residuals, terms = residuals[len(b.Terms):], terms[len(b.Terms):]
-		if !site.fixed() {
+		if !site.Fixed() {
 			b.Points = pool.Pick(pick(sizes, b.Points.Len(), random))
 		}
 		must(0, s.train.Bind(i))
@@ -43,7 +43,7 @@ func pick(squares []float64, n int, random *rand.Rand) (indices []int) {
 	}
 	left := 0.0
 	for i := even; i < len(squares); i++ {
-		if squares[i] = math.Sqrt(squares[i]); !plan.Finite(squares[i]) {
+		if squares[i] = math.Sqrt(squares[i]); !finite.All(squares[i]) {
 			squares[i] = 0
 		}
 		left += squares[i]

@@ -20,12 +20,13 @@ type Result struct {
 	Elapsed    time.Duration
 	Along      expr.Expr     // the variable that the windows divide
 	Errors     []Uncertainty // of each unknown, once the run has stopped
+	Judged     bool          // whether the terms have been measured
 	Collapsed  bool          // every field is all but zero
 	run        *run
 }
 
 func (r *run) result(checkpoint *State) *Result {
-	return &Result{State: r.state.clone(), Checkpoint: checkpoint, Stop: r.stop, Elapsed: time.Since(r.start) - r.aside, Along: r.march.variable, run: r}
+	return &Result{State: r.state.clone(), Checkpoint: checkpoint, Stop: r.stop, Elapsed: time.Since(r.start) - r.aside, Along: r.march.variable, Judged: r.judged || r.state.Steps > 0, run: r}
 }
 
 func (r *run) finish(checkpoint *State) (*Result, error) {
@@ -68,15 +69,20 @@ func (r *Result) Term(id int) (square, misfit float64) {
 	return square, misfit
 }
 
-// Short reports whether the windows have yet to reach the end of their variable's range.
-func (r *Result) Short() bool {
-	low, high := r.Covered()
-	return low > r.run.march.low || high < r.run.march.high
+// Reached returns how far the windows reach along their variable. An end that they have come to is infinite.
+func (r *Result) Reached() (low, high float64) {
+	if low, high = r.Covered(); low <= r.run.march.low {
+		low = math.Inf(-1)
+	}
+	if high >= r.run.march.high {
+		high = math.Inf(1)
+	}
+	return low, high
 }
 
 func (s *stage) collapsed() bool {
 	g := s.newGauge(s.window.Best)
-	for i, field := range s.problem.fields() {
+	for i, field := range s.problem.Fields() {
 		if !s.estimated(field) && slices.ContainsFunc(g.values, func(values map[expr.Expr][]float64) bool { return magnitude(values[field]) > 1e-4*s.window.Guessed[i] }) {
 			return false
 		}

@@ -5,7 +5,7 @@ import (
 	"time"
 
 	"github.com/gopinn/gopinn/internal/descent"
-	"github.com/gopinn/gopinn/internal/plan"
+	"github.com/gopinn/gopinn/internal/finite"
 )
 
 func (s *stage) newSearch(weights []float64) *descent.Search {
@@ -22,7 +22,7 @@ func (s *stage) round() (complete bool) {
 	s.resample(s.random(roundStream, w.Rounds))
 	method, steps, start := s.method(), s.roundSteps(), time.Now()
 	search := s.newSearch(w.Weights)
-	complete = true
+	complete, s.stepped = true, time.Time{}
 	search.Next = func() bool {
 		if steps--; steps >= 0 {
 			complete = s.step()
@@ -38,7 +38,7 @@ func (s *stage) round() (complete bool) {
 	if now[0] < losses(w.Terms)[0] {
 		w.Best, w.Terms = w.Weights, terms
 	}
-	if !plan.Finite(now[0]) {
+	if !finite.All(now[0]) {
 		w.Weights, w.Memory = w.Best, descent.Memory{}
 	}
 	if w.Overfitted++; squares(terms) < 5*search.Loss {

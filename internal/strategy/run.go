@@ -9,7 +9,8 @@ import (
 	"time"
 
 	"github.com/gopinn/gopinn/internal/descent"
-	"github.com/gopinn/gopinn/internal/plan"
+	"github.com/gopinn/gopinn/internal/finite"
+	"github.com/gopinn/gopinn/internal/form"
 	"github.com/gopinn/gopinn/torch"
 )
 
@@ -17,22 +18,24 @@ import (
 type run struct {
 	Config
 	ctx     context.Context
-	problem *Problem
+	problem *form.System
 	march   march
 	state   *State
 	stage   *stage // of the window in hand, or nil
 
-	stop         Stop
-	start, shown time.Time
-	stepTook     time.Duration // in the last round
-	opening      time.Duration // the longest that compiling has taken
-	aside        time.Duration // spent on compiling and on the caller
+	stop          Stop
+	begun, judged bool
+	stepped       time.Time // when the last step of this round began
+	start, shown  time.Time
+	stepTook      time.Duration // in the last round
+	opening       time.Duration // the longest that compiling has taken
+	aside         time.Duration // spent on compiling and on the caller
 }
 
 // Run trains until the problem has converged or stalled, or the steps, the time or the context run out.
 // Call it inside a [torch.Scope].
-func Run(ctx context.Context, p *Problem, c Config) (*Result, error) {
-	r := &run{Config: c, ctx: ctx, problem: p, march: p.findMarch(), start: c.Start, aside: time.Since(c.Start), state: &State{}}
+func Run(ctx context.Context, p *form.System, c Config) (*Result, error) {
+	r := &run{Config: c, ctx: ctx, problem: p, march: findMarch(p), start: c.Start, aside: time.Since(c.Start), state: &State{}}
 	defer r.leave()
 	if c.Resume == nil {
 		r.state.Windows = []Window{{Low: r.march.low, High: r.march.high, Parent: -1, Hidden: r.firstHidden()}}
@@ -67,7 +70,7 @@ func Run(ctx context.Context, p *Problem, c Config) (*Result, error) {
 // turn does a round, and gets ready for the next.
 func (r *run) turn() error {
 	s := r.enter()
-	if !plan.Finite(losses(s.window.Terms)[0]) {
+	if !finite.All(losses(s.window.Terms)[0]) {
 		return s.notFinite()
 	}
 	if !slices.ContainsFunc(r.state.Windows, func(w Window) bool { return w.Stop == 0 }) {
@@ -105,6 +108,10 @@ func (r *run) leave() {
 // step counts a step, unless it is time to stop. It leaves room for the step and for what follows the last.
 func (r *run) step() bool {
 	now := time.Now()
+	if !r.stepped.IsZero() {
+		r.stepTook = max(r.stepTook, now.Sub(r.stepped)/2)
+	}
+	r.stepped = now
 	switch {
 	case r.ctx.Err() != nil:
 		r.stop = Interrupted
@@ -132,7 +139,11 @@ func outOfMemory(err error) bool {
 func (r *run) fallBack(from *State) {
 	r.leave()
 	r.state = from
-	r.state.Method = r.replace(r.state.Method, LBFGS, "its matrix did not fit in memory")
+	r.switchMethod(r.replace(r.state.Method, LBFGS, "its matrix did not fit in memory"))
+}
+
+func (r *run) switchMethod(method Method) {
+	r.state.Method = method
 	for i := range r.state.Windows {
 		r.state.Windows[i].Memory = descent.Memory{}
 	}
@@ -147,6 +158,6 @@ type NotFiniteError struct {
 func (e *NotFiniteError) Error() string { return fmt.Sprintf("%s is %v", e.Term, e.Loss) }
 
 func (s *stage) notFinite() error {
-	i := max(slices.IndexFunc(s.window.Terms, func(t TermState) bool { return !plan.Finite(t.Weight * t.Square) }), 0)
+	i := max(slices.IndexFunc(s.window.Terms, func(t TermState) bool { return !finite.All(t.Weight * t.Square) }), 0)
 	return &NotFiniteError{s.probes[i].Name, s.window.Terms[i].Weight * s.window.Terms[i].Square}
 }

@@ -6,6 +6,7 @@ import (
 	"slices"
 
 	"github.com/gopinn/gopinn/internal/descent"
+	"github.com/gopinn/gopinn/internal/form"
 	"github.com/gopinn/gopinn/loss"
 	"github.com/gopinn/gopinn/torch"
 )
@@ -14,7 +15,7 @@ import (
 // Networks share the weights that one would have, and those with more to learn get more.
 func (r *run) hiddenOf(width int) (hidden [][]int) {
 	for _, n := range r.problem.Networks {
-		own := float64(width) * math.Pow(float64(len(r.problem.fields())), 0.2) / math.Sqrt(float64(r.solving()))
+		own := float64(width) * math.Pow(float64(len(r.problem.Fields())), 0.2) / math.Sqrt(float64(r.solving()))
 		layers := 5 // narrow and deep gains the most digits for each weight
 		if n.Guess != nil {
 			own, layers = float64(width)*0.6, 2
@@ -32,7 +33,7 @@ func (r *run) hiddenOf(width int) (hidden [][]int) {
 
 // solving returns how many networks stand for fields, and not for unknown functions.
 func (r *run) solving() int {
-	return max(len(slices.DeleteFunc(slices.Clone(r.problem.Networks), func(n Network) bool { return n.Guess != nil })), 1)
+	return max(len(slices.DeleteFunc(slices.Clone(r.problem.Networks), func(n form.Network) bool { return n.Guess != nil })), 1)
 }
 
 const firstWidth = 8
@@ -41,7 +42,10 @@ func (r *run) firstHidden() [][]int { return r.hiddenOf(firstWidth) }
 
 // mostWeights is where a Gauss-Newton step loses in time what it saves in steps.
 func (r *run) mostWeights() float64 {
-	return map[torch.Device]float64{torch.CPU: 4000, torch.CUDA: 12_000}[r.Options.Device]
+	if r.Options.Device == torch.CPU {
+		return 4000
+	}
+	return min(max(12_000*math.Cbrt(r.Float64Share), 4000), 12_000)
 }
 
 // weightsOf returns about how many weights some networks have.
@@ -59,8 +63,8 @@ func (r *run) weightsOf(hidden [][]int) (count int) {
 func (s *stage) pointsFor(weights int) int {
 	equations := 0
 	for _, site := range s.sites {
-		if site.equation() {
-			equations += len(site.Terms)
+		if site.Interior() {
+			equations += len(site.Residuals)
 		}
 	}
 	each := 4.0
@@ -76,13 +80,13 @@ var methodNames = map[Method]string{LevenbergMarquardt: "Levenberg-Marquardt", B
 func (r *run) chooseMethod() Method {
 	hidden, points := Preview(r.problem, r.Config)
 	weights, rows, most, method := float64(r.weightsOf(hidden)), 0.0, r.mostWeights(), r.Method
-	for i, site := range r.problem.Sites {
-		rows += float64(points[i].Len() * len(site.Terms))
+	for i, site := range r.problem.Sets {
+		rows += float64(points[i].Len() * len(site.Residuals))
 	}
 	side := min(weights, rows) // of Levenberg-Marquardt's matrix
 	if method == Automatic {
 		switch {
-		case r.Loss == loss.Mean && !r.SlowRows && side*side*max(weights, rows) < 4*most*most*most && r.fits(side, weights):
+		case r.Loss == loss.Mean && !r.SlowRows() && side*side*max(weights, rows) < 4*most*most*most && r.fits(side, weights):
 			method = LevenbergMarquardt
 		case weights <= 2*most && r.fits(weights, weights):
 			method = Broyden

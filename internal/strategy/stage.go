@@ -11,6 +11,8 @@ import (
 	"gonum.org/v1/gonum/floats"
 
 	"github.com/gopinn/gopinn/expr"
+	"github.com/gopinn/gopinn/internal/finite"
+	"github.com/gopinn/gopinn/internal/form"
 	"github.com/gopinn/gopinn/internal/plan"
 	"github.com/gopinn/gopinn/optim"
 )
@@ -20,7 +22,7 @@ type stage struct {
 	*run
 	index  int
 	window *Window
-	sites  []Site
+	sites  []form.Set
 	parent *plan.Model // that the last site takes its values from, if this is a later window
 	probes []probe
 	radii  map[expr.Expr]float64
@@ -74,8 +76,15 @@ func (r *run) open(index int) *stage {
 	if fresh {
 		s.balance(false)
 	}
+	if !r.begun {
+		r.begun = true
+		r.Begun(r.result(r.state.clone()))
+	}
 	s.train, s.pool, s.heldOut = s.newSample(1, true), s.newSample(8, false), s.newSample(max(4, 5000/w.Points), false)
-	w.Terms = s.judge(w.Best)
+	if r.Method == Automatic && r.state.Method == LevenbergMarquardt && r.SlowRows() {
+		r.switchMethod(r.chooseMethod())
+	}
+	w.Terms, r.judged = s.judge(w.Best), true
 	return s
 }
 
@@ -112,7 +121,7 @@ func (s *stage) begin() {
 }
 
 // count returns how many points a site trains on.
-func (s *stage) count(site Site, interior int) int {
+func (s *stage) count(site form.Set, interior int) int {
 	if site.Count > 0 || site.Region.Interior() {
 		return cmp.Or(site.Count, interior)
 	}
@@ -129,18 +138,18 @@ func (s *stage) newSample(times int, train bool) *sample {
 	}
 	for i, site := range s.sites {
 		b := plan.Batch{Points: site.Points}
-		if site.fixed() && site.Region != nil {
+		if site.Fixed() && site.Region != nil {
 			b.Points = s.drawSite(i, 0, nil)
 		} else if site.Region != nil {
 			const plenty = 150_000
 			n := s.count(site, s.window.Points)
 			b.Points, b.Typical = s.drawSite(i, min(times*n, max(2*n, plenty)), s.random(heldOutStream, i)), 100
 		}
-		if site.equation() {
+		if site.Interior() {
 			b.Typical = 1000
 		}
-		for _, t := range site.Terms {
-			b.Terms = append(b.Terms, t.Term)
+		for _, t := range site.Residuals {
+			b.Terms = append(b.Terms, PlanTerm(t))
 		}
 		p.Batches = append(p.Batches, b)
 	}
@@ -150,10 +159,10 @@ func (s *stage) newSample(times int, train bool) *sample {
 }
 
 // drawSite returns points of a site's region. Those of a joint come with the parent's values.
-func (s *stage) drawSite(i, n int, random *rand.Rand) plan.Points {
+func (s *stage) drawSite(i, n int, random *rand.Rand) expr.Points {
 	site := s.sites[i]
 	points := site.Region.Draw(n, random)
-	if site.Terms[0].ID < 0 {
+	if site.Residuals[0].Role == form.Joint {
 		for j, values := range evaluate(s.parent, points, s.march.carried) {
 			points[carriedColumn(j)] = values
 		}
@@ -173,7 +182,7 @@ func (s *stage) judge(weights []float64) []TermState {
 		n := float64(len(residuals))
 		terms[i].Square, terms[i].Absolute = floats.Dot(residuals, residuals)/n, floats.Norm(residuals, 1)/n
 		// A point or two at a singular corner stand for far less of the domain than their share.
-		if terms[i].Equation && len(s.problem.Domain.Variables) > 1 && n > 2000 && plan.Finite(terms[i].Square) {
+		if terms[i].Equation && len(s.problem.Domain.Variables) > 1 && n > 2000 && finite.All(terms[i].Square) {
 			for range 2 {
 				high, low := floats.MaxIdx(residuals), floats.MinIdx(residuals)
 				if residuals[high] < -residuals[low] {

@@ -11,8 +11,10 @@ import (
 
 // Uncertainty is how well an unknown is known.
 type Uncertainty struct {
-	StdErr     float64
-	Determined bool
+	StdErr float64
+	// Flat says that the terms do not resist a change in the unknown, and Wide that its standard error is more
+	// than a fair change in it. Neither means much unless the fit is good.
+	Flat, Wide bool
 }
 
 // uncertainties linearises the fit about the best weights, with the networks free to follow the
@@ -60,7 +62,7 @@ func (s *stage) uncertainties() (all []Uncertainty) {
 		slack := math.Sqrt(losses(w.Terms)[1] * z[i])
 		u := Uncertainty{StdErr: math.Hypot(floats.Norm(o.scale(effect, noise), 2), slack)}
 		// Along a direction that the terms do not resist, only the damping does.
-		u.Determined = z[i] < 3*stiffer(unit)[i] && u.StdErr < search.Units[i]
+		u.Flat, u.Wide = !(z[i] < 3*stiffer(unit)[i]), !(u.StdErr < search.Units[i])
 		all = append(all, u)
 	}
 	return all

@@ -113,7 +113,7 @@ func heat(t *testing.T, dtype torch.DType, a models.Activation, n int, hidden ..
 	p := &plan.Plan{Model: model, Threads: 2, Optimizer: optim.New(optim.RMSprop, 1e-3, model.Weights)}
 	p.Optimizer.Moments.Copy(torch.Scalar(options, 1))
 	for i, residual := range []expr.Expr{u.D(time).Sub(u.D(x, x).Scale(0.4)), u.Sub(x.Sin())} {
-		points := plan.Points{}
+		points := expr.Points{}
 		for j := range []int{n, 5}[i] {
 			points[x], points[time] = append(points[x], math.Sin(float64(j))), append(points[time], math.Cos(3*float64(j)))
 		}

@@ -1,4 +1,4 @@
-package pinn
+package form
 
 import (
 	"fmt"
@@ -7,23 +7,18 @@ import (
 	"github.com/gopinn/gopinn/expr"
 )
 
-// Inside reports which of some points lie in the domain. They give every variable. With fields, it also
-// leaves out the points at which no equation holds for one of those: a field that is solved for on one
-// side of an interface means nothing on the other.
-func (p *Problem) Inside(points Points, fields ...expr.Expr) ([]bool, error) {
-	made, err := p.outline()
-	if err != nil {
-		return nil, err
-	}
-	tests := []func([]float64) bool{made.Domain.Contains}
+// Inside reports which of some points lie in the domain, and in a region where some equation holds for each of
+// some fields. A field that is in no equation counts as being everywhere.
+func (s *System) Inside(points expr.Points, fields ...expr.Expr) ([]bool, error) {
+	tests := []func([]float64) bool{s.Domain.Contains}
 	for _, field := range fields {
 		var equations []func([]float64) bool
-		for _, t := range p.terms {
-			parts := slices.Clone(t.parts)
+		for _, t := range s.Stated.Terms {
+			parts := slices.Clone(t.Parts)
 			for i := range parts {
 				parts[i].OrZero = true
 			}
-			if r, err := made.Domain.Region(parts...); err == nil && !t.given && r.Interior() && slices.Contains(expr.Sort(t.residual), field) {
+			if r, err := s.Domain.Region(parts...); err == nil && !t.Given && r.Interior() && slices.Contains(expr.Sort(t.Formula), field) {
 				equations = append(equations, r.Passes())
 			}
 		}
@@ -31,8 +26,8 @@ func (p *Problem) Inside(points Points, fields ...expr.Expr) ([]bool, error) {
 			return equations == nil || slices.ContainsFunc(equations, func(passes func([]float64) bool) bool { return passes(point) })
 		})
 	}
-	columns := make([][]float64, len(p.variables))
-	for i, v := range p.variables {
+	columns := make([][]float64, len(s.Domain.Variables))
+	for i, v := range s.Domain.Variables {
 		if columns[i] = points[v.Symbol]; len(columns[i]) != points.Len() {
 			return nil, fmt.Errorf("the points lack values of %v", v.Symbol)
 		}

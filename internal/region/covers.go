@@ -1,0 +1,86 @@
+package region
+
+import (
+	"math"
+	"slices"
+
+	"github.com/gopinn/gopinn/expr"
+	"github.com/gopinn/gopinn/geometry"
+)
+
+// Passes returns a function that reports whether a point passes the region's inequalities.
+func (r *Region) Passes() func(point []float64) bool { return r.passes(0) }
+
+// passes lets an inequality that is not linear fail by a share of its size, since a point on its edge is
+// only as near as rounding allows.
+func (r *Region) passes(share float64) func(point []float64) bool {
+	var tests []expr.Expr
+	for _, part := range r.tests {
+		tests = append(tests, part.Test)
+	}
+	f, _ := expr.Compile(Symbols(r.ranges), tests) // addTest has checked their symbols
+	values, slack, corner := make([]float64, len(tests)), make([]float64, len(tests)), make([]float64, len(r.ranges))
+	for _, along := range []float64{0.1, 0.9} {
+		for i, v := range r.domain.Variables {
+			corner[i] = v.at(along, false)
+		}
+		f.Eval(values, corner)
+		for i, test := range tests {
+			if _, _, linear := linearIn(test); !linear && share*math.Abs(values[i]) > slack[i] {
+				slack[i] = share * math.Abs(values[i])
+			}
+		}
+	}
+	return func(point []float64) bool {
+		f.Eval(values, point)
+		for i, value := range values {
+			if passes := value > -slack[i] || value == 0 && r.tests[i].OrZero; !passes {
+				return false
+			}
+		}
+		return true
+	}
+}
+
+// Covers returns a function that reports whether the region has a point of the domain. If the region lies on
+// the boundary, it takes the point to be on the boundary too.
+func (r *Region) Covers() func(point []float64) bool {
+	passes, excepted, d := r.passes(1e-12), r.excepted(), r.newDrawer(nil)
+	return func(point []float64) bool {
+		for i, v := range r.ranges {
+			if v.Low == v.High && math.Abs(point[i]-v.Low) > 1e-8*r.domain.Variables[i].Length() {
+				return false
+			}
+		}
+		for i, axis := range r.domain.axes {
+			d.place[i] = point[axis]
+		}
+		return passes(point) && d.onAll(r.named) && !excepted(point)
+	}
+}
+
+// excepted returns a function that reports whether a point is in a region that this one leaves out.
+func (r *Region) excepted() func(point []float64) bool {
+	var others []func([]float64) bool
+	for _, part := range r.parts {
+		if part.Except != nil {
+			others = append(others, part.Except.Covers())
+		}
+	}
+	return func(point []float64) bool {
+		return slices.ContainsFunc(others, func(covers func([]float64) bool) bool { return covers(point) })
+	}
+}
+
+// Face returns the name of the surface that a point of the boundary lies on, or "" if that has none.
+func (d *Domain) Face(point []float64) string {
+	place, normal := make([]float64, len(d.axes)), make([]float64, len(d.axes))
+	for i, axis := range d.axes {
+		place[i] = point[axis]
+	}
+	surfaces := d.surfaces()
+	if i := slices.IndexFunc(surfaces, func(s geometry.Surface) bool { return s.Near(normal, place) < d.hair/2 }); i >= 0 {
+		return surfaces[i].Name
+	}
+	return ""
+}
