@@ -139,8 +139,14 @@ func (r *Reader) isComment(line string, places []int) bool {
 // unit matches a cell that cannot be a slip in typing a number.
 var unit = regexp.MustCompile(`^([\pL°%(\[].*|1/\pL.*|1|-|)$`)
 
-// areUnits reports whether a row has units, and no numbers, in the columns that are read.
+// nearNumber matches what was meant for a number, though it starts with a letter.
+var nearNumber = regexp.MustCompile(`(?i)^inf(inity)?$|\s[-+]?[\d.,]+$`)
+
+// areUnits reports whether a row has units in the columns that are read, and no number in any.
 func areUnits(row []string, places []int) bool {
+	if slices.ContainsFunc(row, func(cell string) bool { return cell != "1" && number.MatchString(cell) || nearNumber.MatchString(cell) }) {
+		return false
+	}
 	worded := false
 	for _, place := range places {
 		if place >= len(row) {
