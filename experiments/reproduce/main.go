@@ -1,11 +1,11 @@
-// Command reproduce writes docs/reproduction.md and its figures from the runs kept under results.
+// Command reproduce writes docs/reproduction.md, docs/verdicts.md and their figures from the runs kept under results.
 // Run it at the top of the repository.
 package main
 
 import (
 	"bytes"
 	"context"
-	_ "embed"
+	"embed"
 	"errors"
 	"io/fs"
 	"os"
@@ -19,15 +19,15 @@ import (
 	"github.com/gopinn/gopinn/report"
 )
 
-//go:embed reproduction.md.tmpl
-var text string
+//go:embed *.md.tmpl
+var texts embed.FS
 
 const store = report.Store("results")
 
 var functions = template.FuncMap{"split": strings.Fields, "replace": strings.ReplaceAll}
 
 func main() {
-	cli.Main("reproduce", "Writes docs/reproduction.md and its figures from the runs under results.", func(ctx context.Context, flags *cli.Flags) error {
+	cli.Main("reproduce", "Writes docs/reproduction.md, docs/verdicts.md and their figures from the runs under results.", func(ctx context.Context, flags *cli.Flags) error {
 		if err := flags.Parse(); err != nil {
 			return err
 		}
@@ -45,15 +45,20 @@ type page struct {
 	files map[string][]byte
 }
 
-// write returns the page and its figures, by their paths under docs.
+// write returns the pages and their figures, by their paths under docs.
 func write(ctx context.Context) (map[string][]byte, error) {
-	p, b := page{ctx, map[string][]byte{}}, new(bytes.Buffer)
-	if err := template.Must(template.New("").Funcs(functions).Parse(text)).Execute(b, p); err != nil {
-		return nil, err
+	p, templates := page{ctx, map[string][]byte{}}, template.Must(template.New("").Funcs(functions).ParseFS(texts, "*"))
+	for _, name := range pages {
+		var b bytes.Buffer
+		if err := templates.ExecuteTemplate(&b, name+".tmpl", p); err != nil {
+			return nil, err
+		}
+		p.files[name] = b.Bytes()
 	}
-	p.files["reproduction.md"] = b.Bytes()
 	return p.files, nil
 }
+
+var pages = []string{"reproduction.md", "verdicts.md"}
 
 // runs is the kept runs of one command line.
 type runs struct {
@@ -80,14 +85,22 @@ func (p page) Sweep(command string) (runs, error) {
 // Table returns the command and its table, with the named figures. The runs shared their machine,
 // so their seconds mean little.
 func (r runs) Table(names ...string) (string, error) {
-	t, b := r.table, new(strings.Builder)
-	t.Figures, t.Notes = nil, nil
+	t, b := r.with(names), new(strings.Builder)
+	b.WriteString("    " + r.Command + "\n\n")
+	err := t.Write(b, report.Markdown)
+	if ratios := ratiosToPaper(t); ratios != nil {
+		b.WriteString("\n" + agreement(ratios))
+	}
+	return strings.TrimRight(b.String(), "\n"), err
+}
+
+// with returns the table of the named figures alone.
+func (r runs) with(names []string) report.Table {
+	t := report.Table{Rows: r.table.Rows}
 	for _, name := range names {
 		t.Figures = append(t.Figures, figures[name])
 	}
-	b.WriteString("    " + r.Command + "\n\n")
-	err := t.Write(b, report.Markdown)
-	return strings.TrimRight(b.String(), "\n"), err
+	return t
 }
 
 // Picture draws one of the sweep's pictures, and returns its path from the page.

@@ -13,11 +13,12 @@ func TestPageIsUpToDate(t *testing.T) {
 	t.Chdir("../..")
 	files, err := write(t.Context())
 	enginetest.Must(t, err)
-	committed, err := os.ReadFile("docs/reproduction.md")
-	if err != nil || string(committed) != string(files["reproduction.md"]) {
-		t.Errorf("run: go run ./experiments/reproduce (%v)", err)
+	for _, name := range pages {
+		if committed, err := os.ReadFile("docs/" + name); err != nil || string(committed) != string(files[name]) {
+			t.Errorf("%s is out of date: go run ./experiments/reproduce (%v)", name, err)
+		}
 	}
-	for _, path := range regexp.MustCompile(`figures/[\w.-]+`).FindAll(committed, -1) {
+	for _, path := range regexp.MustCompile(`figures/[\w.-]+`).FindAll(files["reproduction.md"], -1) {
 		if _, err := os.Stat("docs/" + string(path)); err != nil {
 			t.Error(err)
 		}
@@ -52,5 +53,11 @@ func TestVerdicts(t *testing.T) {
 		if got := verdict(ratios, func(x float64) bool { return x > 1 }, "%s"); got != want {
 			t.Errorf("got %q, want %q", got, want)
 		}
+	}
+}
+
+func TestAgreement(t *testing.T) {
+	if got := agreement([]float64{0.96, 1.04, 1.06, 0.5, 2.1, -1, math.NaN()}); got != "Of 7 cells, 2 are within 5% of the paper's, and 4 within a factor of 2." {
+		t.Errorf("got %q", got)
 	}
 }

@@ -1,6 +1,7 @@
 package main
 
 import (
+	"cmp"
 	"fmt"
 	"math"
 	"slices"
@@ -13,7 +14,10 @@ import (
 
 // figures are those that the template can name.
 var figures = func() map[string]report.Figure {
-	all := []report.Figure{tables.L2, tables.MSE, tables.MAE, tables.EVS, tables.MaxError, tables.Estimate, tables.PercentError, lateError}
+	all := []report.Figure{
+		tables.L2, tables.MSE, tables.MAE, tables.EVS, tables.MaxError, tables.Estimate, tables.PercentError, lateError,
+		lateEstimate("least in last fifth", slices.Min), lateEstimate("most in last fifth", slices.Max), lateEstimate("median in last fifth", report.Median),
+	}
 	for _, field := range []string{"ux", "uy", "speed", "p"} {
 		all = append(all,
 			report.Figure{Heading: field + " L2", Of: func(r report.Run) report.Number { return r.Result.Fields[field].L2 }},
@@ -35,6 +39,17 @@ var lateError = report.Figure{Heading: "late RMS error", Of: func(r report.Run) 
 	}
 	return report.Number(report.Median(late))
 }}
+
+// lateEstimate is some statistic of the estimates over the last fifth of a run.
+func lateEstimate(heading string, of func([]float64) float64) report.Figure {
+	return report.Figure{Heading: heading, Of: func(r report.Run) report.Number {
+		var late []float64
+		for _, x := range r.History.Estimate[len(r.History.Estimate)*4/5:] {
+			late = append(late, float64(x))
+		}
+		return report.Number(of(late))
+	}}
+}
 
 // bySeed returns, for each seed, the least value of a figure over the rows that were run. A run that
 // diverged counts as infinite. It also returns how many rows that was.
@@ -96,6 +111,28 @@ func (p page) Beats(figure string, factor float64, command, others string) (stri
 		cells = strings.Replace(cells, "holds |", "holds where run |", 1) + fmt.Sprintf(", against %d of the %d others", rows, all)
 	}
 	return cells, nil
+}
+
+// Lowest returns two cells of a table: on which of some problems REAct has the lowest figure of a command's
+// activations, and on which another has.
+func (p page) Lowest(figure, command string, problems ...string) (string, error) {
+	var won, lost []string
+	for _, problem := range problems {
+		r, err := p.Sweep(command + " -problem " + problem)
+		if err != nil {
+			return "", err
+		}
+		value := func(row report.Row) float64 { return cmp.Or(append(row.Values(figures[figure]), math.Inf(1))...) }
+		switch best := slices.MinFunc(r.table.Rows, func(a, b report.Row) int { return cmp.Compare(value(a), value(b)) }); {
+		case slices.ContainsFunc(r.table.Rows, func(row report.Row) bool { return slices.Contains(row.Runs, nil) }):
+			lost = append(lost, problem+" (not run)")
+		case best.Setup.Act == "react":
+			won = append(won, problem)
+		default:
+			lost = append(lost, problem+" ("+best.Setup.Act+")")
+		}
+	}
+	return strings.Join(won, ", ") + " | " + strings.Join(lost, ", "), nil
 }
 
 // Under judges the claim that a figure of a command is under a limit.
