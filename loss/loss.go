@@ -28,6 +28,9 @@ func MeanStd(alpha float64) (Loss, error) {
 	return Loss{}, fmt.Errorf("alpha is a number from 0 to 1, not %v", alpha)
 }
 
+// Alpha returns the share of the mean.
+func (l Loss) Alpha() float64 { return 1 - l.spread }
+
 func combine[T expr.Value[T]](l Loss, mean, variance T) T {
 	// The root is kept away from 0, where its slope is infinite.
 	uneven := variance.Step()

@@ -4,27 +4,38 @@ import (
 	"cmp"
 	"context"
 	"errors"
-	"math"
-	"slices"
-	"sync"
+	"strings"
 	"time"
 
-	"github.com/KimMachineGun/automemlimit/memlimit"
 	"gonum.org/v1/gonum/floats"
 
-	"github.com/gopinn/gopinn/internal/fused"
-	"github.com/gopinn/gopinn/internal/fused/cpu"
-	"github.com/gopinn/gopinn/internal/plan"
+	"github.com/gopinn/gopinn/internal/estimate"
+	"github.com/gopinn/gopinn/internal/form"
+	"github.com/gopinn/gopinn/internal/network"
 	"github.com/gopinn/gopinn/internal/strategy"
 	"github.com/gopinn/gopinn/torch"
 )
 
-// config returns the settings as the strategy takes them, with no engine.
-func (s Settings) config() strategy.Config {
-	plain := s.withDefaults()
+// UnsolvedError says why what training found cannot be trusted.
+type UnsolvedError struct{ Reasons []string }
+
+func (e *UnsolvedError) Error() string {
+	return "the problem is not solved: " + strings.Join(e.Reasons, "; ")
+}
+
+// setup returns how [Best] makes a system's networks.
+func (s Settings) setup(system *form.System) network.Setup {
+	if !s.ForceDType {
+		s.DType = torch.Float64
+	}
+	return network.Setup{System: system, March: system.March(), Hidden: s.Hidden, Activation: s.withDefaults().Activation, Loss: s.Loss, Seed: s.Seed, Machine: s.machine()}
+}
+
+// config returns the settings as the strategy takes them.
+func (s Settings) config(system *form.System, start time.Time) strategy.Config {
+	plain, observed := s.withDefaults(), 0
 	c := strategy.Config{
-		Start: time.Now(), Hidden: s.Hidden, Method: strategy.Method(s.Method), Steps: s.Steps, Time: s.Time, Rule: s.Optimizer, Rate: plain.Rate,
-		Activation: plain.Activation, Loss: s.Loss, Seed: s.Seed, Options: s.options(), Threads: plain.Threads, Memory: memory(),
+		Network: s.setup(system.Weighted()), Method: strategy.Method(s.Method), Rule: s.Optimizer, Rate: plain.Rate, Steps: s.Steps, Start: start, Time: s.Time,
 	}
 	if !s.Optimizer.IsZero() {
 		c.Method = strategy.FirstOrder
@@ -32,142 +43,77 @@ func (s Settings) config() strategy.Config {
 	if s.Steps == 0 {
 		c.Time = cmp.Or(s.Time, time.Minute)
 	}
-	if !s.ForceDType {
-		c.Options.DType = torch.Float64
+	c.Tolerance = cmp.Or(s.Tolerance, map[torch.DType]float64{torch.Float32: 1e-6, torch.Float64: 1e-10}[c.Network.Machine.Options.DType])
+	c.Progress = func(steps int, loss float64) {
+		if s.Progress != nil {
+			s.Progress(Progress{Step: steps, Steps: max(c.Steps, 0), Elapsed: time.Since(start), Time: c.Time, Loss: loss})
+		}
 	}
-	if c.Options.Device == torch.CUDA {
-		c.Float64Share = fused.Float64Share()
+	c.Round = func(r *strategy.Result) error {
+		if s.Observe == nil || r.Steps-observed < plain.ObserveEvery {
+			return nil
+		}
+		observed = r.Steps
+		return s.Observe(s.solution(system, r))
 	}
-	c.Tolerance = cmp.Or(s.Tolerance, map[torch.DType]float64{torch.Float32: 1e-6, torch.Float64: 1e-10}[c.Options.DType])
 	return c
 }
 
-// memory returns the bytes that matrices may take: a quarter of the machine's or the container's.
-func memory() int {
-	total, _ := memlimit.FromSystem()
-	if limit, err := memlimit.FromCgroup(); err == nil {
-		total = min(total, limit)
-	}
-	return int(total / 4)
-}
-
-var errNoTime = errors.New("the time ran out before training could begin")
-
 func trainBest(ctx context.Context, p *Problem, s Settings) (*Solution, error) {
-	c := s.config()
-	inspection, err := p.inspect(s)
-	if err == nil && s.Resume != nil {
-		c.Resume, err = s.Resume.state(inspection.system)
-	}
+	start := time.Now()
+	in, err := p.inspect(s)
 	if err != nil {
 		return nil, err
 	}
-	var deadline time.Time
-	if c.Time != 0 {
-		deadline = c.Start.Add(c.Time)
-	}
-	var latest *Solution // only this goroutine touches it
-	finished, err := watch(ctx, deadline, func(ctx context.Context, call func(func())) error {
-		return runBest(ctx, inspection, s, c, call, func(now *Solution) { latest = now })
-	})
-	notFinite, diverged := errors.AsType[*strategy.NotFiniteError](err)
-	switch {
-	case ctx.Err() != nil && (!finished || err != nil || latest.result.Stop == strategy.Interrupted):
-		if latest != nil {
-			latest.Status, latest.Stop = Interrupted, Stop(strategy.Interrupted)
+	c := s.config(in.system, start)
+	if s.Resume != nil {
+		if c.Resume, err = s.Resume.checkpoint(in.system); err != nil {
+			return nil, err
 		}
-		return latest, context.Cause(ctx)
-	case latest == nil:
-		return nil, cmp.Or(err, errNoTime)
-	case diverged && latest.Steps == 0:
-		latest.Status = Diverged
-		return latest, &DivergedError{Term: notFinite.Term, Loss: notFinite.Loss}
+	}
+	result, err := strategy.Run(ctx, c)
+	if result == nil {
+		return nil, err
+	}
+	solution := s.solution(in.system, result)
+	if err == nil {
+		err = solution.measureUnweighted(in)
+	}
+	switch notFinite, diverged := errors.AsType[*strategy.NotFiniteError](err); {
+	case result.Stop == strategy.Interrupted:
+		solution.Status = Interrupted
+	case diverged && result.Steps == 0:
+		solution.Status, err = Diverged, &DivergedError{Term: notFinite.Term, Loss: notFinite.Loss}
 	case err != nil:
-		latest.Status = Failed
-		return latest, err
-	case !finished:
-		latest.Stop = OutOfTime
+		solution.Status = Failed
+	default:
+		if rough := checkSmooth(in.system, c.Network.Activation); rough != nil {
+			result.Evidence.Faults = append(result.Evidence.Faults, rough.Error())
+		}
+		verdict := estimate.Judge(result.Evidence)
+		solution.Notes, solution.stdErrs = append(solution.Notes, verdict.Notes...), verdict.StdErrs
+		if verdict.Reasons != nil {
+			solution.Status, err = Unsolved, &UnsolvedError{verdict.Reasons}
+		}
 	}
-	if err := latest.measureUnweighted(inspection); err != nil {
-		latest.Status = Failed
-		return latest, err
-	}
-	return latest, latest.verdict(checkSmooth(inspection.system, c.Activation))
+	return solution, err
 }
 
-// runBest runs the strategy, and publishes each solution that it comes to. It runs the user's functions, and
-// publish, through call.
-func runBest(ctx context.Context, in *Inspection, s Settings, c strategy.Config, call func(func()), publish func(*Solution)) error {
-	base := newSolution(in.system, s)
-	c.SlowRows = func() bool { return base.Engine == Autograd || !c.Activation.Traceable() }
-	c.Open = func(p *plan.Plan) (plan.Engine, error) { return base.open(ctx, p, openFused) }
-	if base.Device == CPU && !c.SlowRows() {
-		if gram, err := cpu.Gram(ctx, cpu.Host(), c.Threads); err == nil { // without it, libtorch's product serves
-			c.Gram = gram
-		}
+// solution returns the one that a run has come to.
+func (s Settings) solution(system *form.System, r *strategy.Result) *Solution {
+	made := newSolution(system, r.Model, s.Device, r.Autograd)
+	made.Stop, made.Steps, made.Elapsed, made.Loss, made.Method = Stop(r.Stop), r.Steps, r.Elapsed, r.Loss, Method(r.Method)
+	made.Windows, made.Notes, made.checkpoint = r.Windows, r.Notes, r.Checkpoint
+	for _, t := range r.Evidence.Terms {
+		made.Terms = append(made.Terms, TermLoss{t.Name, t.MeanSquare, t.Misfit})
 	}
-	c.Progress = func(steps int, loss float64) {
-		if s.Progress != nil {
-			call(func() {
-				s.Progress(Progress{Step: steps, Steps: max(c.Steps, 0), Elapsed: time.Since(c.Start), Time: c.Time, Loss: loss})
-			})
-		}
-	}
-	c.Begun = func(r *strategy.Result) { call(func() { publish(base.with(r)) }) }
-	observed := 0
-	c.Round = func(r *strategy.Result) (err error) {
-		call(func() {
-			if publish(base.with(r)); s.Observe != nil && r.Steps-observed >= s.withDefaults().ObserveEvery {
-				observed, err = r.Steps, s.Observe(base.with(r))
-			}
-		})
-		return err
-	}
-	return scoped(func() error {
-		result, err := strategy.Run(ctx, in.system.Weighted(), c)
-		if result != nil && (err == nil || result.Steps == 0) {
-			c.Begun(result)
-		}
-		return err
-	})
-}
-
-// with returns the solution that a run has come to. It makes the networks when they are first needed.
-func (s Solution) with(r *strategy.Result) *Solution {
-	s.result, s.along, s.Notes = r, r.Along, slices.Concat(s.Notes, r.Notes)
-	s.from, s.to = r.Reached()
-	s.Stop, s.Steps, s.Elapsed, s.Loss, s.Method, s.Windows = Stop(r.Stop), r.Steps, r.Elapsed, r.Loss(), Method(r.Method), len(r.Windows)
-	for _, t := range s.system.Stated.Terms {
-		square, misfit := r.Term(t.ID)
-		if !r.Judged || t.Weight == 0 {
-			square, misfit = math.NaN(), math.NaN()
-		}
-		s.Terms = append(s.Terms, TermLoss{t.Name, square, misfit})
-	}
-	if !r.Judged {
-		s.Loss = math.NaN()
-	}
-	s.pieces = sync.OnceValues(func() (pieces []piece, err error) {
-		err = scoped(func() error {
-			for i, w := range r.Windows {
-				model, err := r.Model(i)
-				if err != nil {
-					return err
-				}
-				pieces = append(pieces, piece{model, w.High})
-			}
-			return nil
-		})
-		slices.SortFunc(pieces, func(a, b piece) int { return cmp.Compare(a.high, b.high) })
-		return pieces, err
-	})
-	return &s
+	return made
 }
 
 // measureUnweighted works out the losses of the terms of weight 0, which training has not seen.
 func (s *Solution) measureUnweighted(in *Inspection) error {
 	for _, t := range s.system.Stated.Terms {
-		if t.Weight > 0 || !s.result.Judged {
+		if t.Weight > 0 {
 			continue
 		}
 		residuals, err := s.Eval(t.Formula, in.Terms[t.ID].Points)

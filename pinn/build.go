@@ -5,94 +5,60 @@ import (
 	"maps"
 	"slices"
 
-	"github.com/gopinn/gopinn/expr"
 	"github.com/gopinn/gopinn/internal/form"
 	"github.com/gopinn/gopinn/internal/plan"
-	"github.com/gopinn/gopinn/internal/strategy"
-	"github.com/gopinn/gopinn/models"
-	"github.com/gopinn/gopinn/optim"
-	"github.com/gopinn/gopinn/torch"
 )
 
-// scoped is [torch.Try] on one thread. The autograd engine asks for more; beside the fused engine,
-// libtorch's idle threads would spin on its cores.
-func scoped(body func() error) (err error) {
-	torch.WithThreads(1, func() { err = torch.Try(body) })
-	return err
+// redrawn is a batch whose points change before each step.
+type redrawn struct {
+	batch  int
+	term   *form.Term
+	points Points // the training's own copy
 }
 
-// plan draws the starting weights and the points. Call it inside a scope.
-func (p *Problem) plan(system *form.System, s Settings) (*plan.Plan, error) {
-	batches, err := p.batches(system, s.Grid)
-	if err != nil {
-		return nil, err
-	}
-	model, err := newModel(system, s)
-	if err != nil {
-		return nil, err
-	}
-	return &plan.Plan{
-		Model: model, Batches: batches, Loss: s.Loss, Threads: s.Threads,
-		Optimizer: optim.New(s.Optimizer, s.Rate, model.Weights),
-	}, nil
-}
-
-// batches gives each site its points of the grid.
-func (p *Problem) batches(system *form.System, grid []int) (batches []plan.Batch, err error) {
+// batches gives each set its points of the grid, for the recipe [Plain]. Sets with the same points share a batch.
+func (p *Problem) batches(system *form.System, grid []int) (batches []plan.Batch, changing []redrawn, err error) {
 	var axes []Points
-	for _, site := range system.Sets {
-		points := site.Points
-		if site.Region != nil {
+	for _, set := range system.Sets {
+		if set.Region != nil {
 			if axes == nil {
 				if axes, err = gridAxes(system.Domain.Variables, grid); err != nil {
-					return nil, err
+					return nil, nil, err
 				}
 			}
-			points = within(system, site, axes)
+			set.Points = within(system, set, axes)
 		}
-		batch := newBatch(site.Residuals[0].Term, points)
-		i := slices.IndexFunc(batches, func(b plan.Batch) bool {
-			return b.Redraw == nil && batch.Redraw == nil && maps.EqualFunc(b.Points, points, slices.Equal)
-		})
-		if i < 0 {
-			i, batches = len(batches), append(batches, batch)
-		}
-		for _, t := range site.Residuals {
-			if err := system.CheckFormula(t.Lowered, points); err != nil {
-				return nil, p.failure(form.Faults{{Term: t.Term, Err: err}})
+		for _, r := range set.Residuals {
+			if err := system.CheckFormula(r.Lowered, set.Points); err != nil {
+				return nil, nil, p.failure(form.Faults{{Term: r.Term, Err: err}})
 			}
-			batches[i].Terms = append(batches[i].Terms, strategy.PlanTerm(t))
 		}
+		batch := plan.NewBatch(set.Points, set.Residuals)
+		same := slices.IndexFunc(batches, func(b plan.Batch) bool { return maps.EqualFunc(b.Points, set.Points, slices.Equal) })
+		if t := set.Residuals[0].Term; t.Redraw != nil {
+			own := Points{}
+			for v, values := range set.Points {
+				own[v] = slices.Clone(values)
+			}
+			changing = append(changing, redrawn{len(batches), t, own})
+		} else if same >= 0 && !slices.ContainsFunc(changing, func(r redrawn) bool { return r.batch == same }) {
+			batches[same].Terms = append(batches[same].Terms, batch.Terms...)
+			continue
+		}
+		batches = append(batches, batch)
 	}
-	return batches, nil
+	return batches, changing, nil
 }
 
-func newBatch(t *form.Term, points Points) plan.Batch {
-	if t.Redraw == nil {
-		return plan.Batch{Points: points}
-	}
-	own := expr.Points{}
-	for v, values := range points {
-		own[v] = slices.Clone(values)
-	}
-	// Whether the function writes into a column or replaces it, the number of points stays as it is.
-	return plan.Batch{Points: own, Redraw: func(step int) error {
-		drawn := maps.Clone(own)
-		t.Redraw(step, drawn)
-		for v, values := range own {
-			if len(drawn[v]) != len(values) {
-				return fmt.Errorf("%s: Redraw gave %d values of %v in place of %d", t.Name, len(drawn[v]), v, len(values))
-			}
-			copy(values, drawn[v])
+// draw changes the points. Whether the term's function writes into a column or replaces it, their number stays as it is.
+func (r redrawn) draw(step int) (Points, error) {
+	drawn := maps.Clone(r.points)
+	r.term.Redraw(step, drawn)
+	for v, values := range r.points {
+		if len(drawn[v]) != len(values) {
+			return nil, fmt.Errorf("%s: Redraw gave %d values of %v in place of %d", r.term.Name, len(drawn[v]), v, len(values))
 		}
-		return nil
-	}}
-}
-
-func newModel(p *form.System, s Settings) (*plan.Model, error) {
-	random := torch.NewGenerator(s.Seed)
-	return strategy.Build(p, s.options(), func(_ int, c models.Config) (models.Module, error) {
-		c.Hidden, c.Activation, c.Random = s.Hidden, s.Activation, random
-		return s.Network(c)
-	})
+		copy(values, drawn[v])
+	}
+	return r.points, nil
 }

@@ -126,7 +126,6 @@ func TestASavedNetworkLoadsAsItWas(t *testing.T) {
 		trained := train(t, state("x", "t"), pinn.Settings{Recipe: pinn.Plain, Steps: 50, Rate: 0.02, Hidden: []int{4, 4}, Activation: models.REAct.Shared(sharing), Engine: pinn.Autograd})
 		loaded, err := reopen(t, trained, state("t", "x"))
 		enginetest.Must(t, err)
-		loaded.Engine = pinn.Autograd
 		enginetest.Near(t, "the loaded field", eval(t, loaded, expr.Field("u"), points), eval(t, trained, expr.Field("u"), points), 1e-5)
 		if _, err := reopen(t, trained, state("x", "y")); err == nil || !strings.Contains(err.Error(), "the saved networks take") {
 			t.Errorf("with other variables: got %v", err)
@@ -164,4 +163,20 @@ func TestATermOfNoWeightChangesNothing(t *testing.T) {
 		}
 	}
 	enginetest.Near(t, "the solution", values[1], values[0], 0)
+}
+
+func TestASettingThatWouldBeIgnoredIsAnError(t *testing.T) {
+	p, _, _ := swing(2)
+	for want, s := range map[string]pinn.Settings{
+		"a Tolerance needs the best recipe": {Steps: 1000, Tolerance: 1e-6},
+		"ObserveEvery needs an Observe":     {ObserveEvery: 5},
+		"takes no Grid":                     {Method: pinn.LBFGS, Grid: []int{9}},
+	} {
+		if _, err := pinn.Train(t.Context(), p, s); err == nil || !strings.Contains(err.Error(), want) {
+			t.Errorf("got %v, want %q", err, want)
+		}
+	}
+	if _, err := pinn.Start(p, pinn.Settings{Time: time.Second}); err == nil {
+		t.Error("a loop of one's own took a time")
+	}
 }

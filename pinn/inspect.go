@@ -6,7 +6,7 @@ import (
 	"math"
 
 	"github.com/gopinn/gopinn/internal/form"
-	"github.com/gopinn/gopinn/internal/strategy"
+	"github.com/gopinn/gopinn/internal/network"
 	"github.com/gopinn/gopinn/models"
 	"github.com/gopinn/gopinn/torch"
 )
@@ -22,6 +22,7 @@ type Inspection struct {
 
 // TermPoints is a term, and points like those that it would start on.
 type TermPoints struct {
+	Term     *Term
 	Name     string
 	Points   Points
 	Interior bool // whether they fill a part of the domain
@@ -43,12 +44,13 @@ func (p *Problem) inspect(s Settings) (*Inspection, error) {
 	if err := errors.Join(err, s.Check()); err != nil {
 		return nil, err
 	}
-	hidden, points := strategy.Preview(system, s.config())
+	setup := s.setup(system)
+	hidden, points := setup.Layers(network.FirstWidth), setup.Preview()
 	inspection := &Inspection{Terms: make([]TermPoints, len(p.terms)), Hidden: hidden, Warnings: system.Warnings(), system: system}
 	var faults form.Faults
 	for i, set := range system.Sets {
 		for _, r := range set.Residuals {
-			inspection.Terms[r.ID] = TermPoints{r.Name, points[i], set.Interior()}
+			inspection.Terms[r.ID] = TermPoints{p.terms[r.ID], r.Name, points[i], set.Interior()}
 			err := system.CheckResidual(r, points[i])
 			if r.Redraw != nil {
 				err = errors.New("Redraw needs the plain recipe")

@@ -9,6 +9,7 @@ import (
 	"time"
 
 	"github.com/gopinn/gopinn/internal/finite"
+	"github.com/gopinn/gopinn/internal/network"
 	"github.com/gopinn/gopinn/internal/strategy"
 	"github.com/gopinn/gopinn/loss"
 	"github.com/gopinn/gopinn/models"
@@ -141,9 +142,9 @@ func (s Settings) recipe(p *Problem) Recipe {
 	return cmp.Or(s.Recipe, Best)
 }
 
-func (s Settings) options() torch.Options {
+func (s Settings) machine() network.Machine {
 	_, device := s.Device.resolve()
-	return torch.Options{DType: s.DType, Device: device}
+	return network.Machine{Options: torch.Options{DType: s.DType, Device: device}, Threads: s.withDefaults().Threads, Autograd: s.Engine == Autograd}
 }
 
 // withDefaults fills in those of Plain.
@@ -178,9 +179,12 @@ func (s Settings) Check() error {
 	}
 	require(s.Recipe >= Inferred && s.Recipe <= Plain, "the recipe is best or plain")
 	require(s.Method >= AnyMethod && s.Method <= LBFGS, "the method is auto, lm, broyden or lbfgs")
+	s.Recipe = s.recipe(New())
 	require(s.Recipe != Best || s.Grid == nil && s.Network == nil, "the best recipe picks its own points and networks, and takes no Grid or Network")
 	require(s.Recipe != Best || s.Rate == 0 || !s.Optimizer.IsZero(), "a learning rate needs a first-order optimizer: adam or rmsprop")
 	require(s.Recipe != Plain || s.Method == AnyMethod && s.Resume == nil, "a second-order method, or a checkpoint, needs the best recipe")
+	require(s.Recipe != Plain || s.Tolerance == 0, "a Tolerance needs the best recipe, and Optimizer, Rate, Steps, Grid or Network picks the plain one: set Recipe to pinn.Best")
+	require(s.Observe != nil || s.ObserveEvery == 0, "ObserveEvery needs an Observe")
 	require(s.Method == AnyMethod || s.Optimizer.IsZero(), "give a Method or an Optimizer, not both")
 	require(s.Time >= 0, "the time cannot be %v", s.Time)
 	require(s.Tolerance >= 0 && s.Tolerance < 1, "the tolerance is from 0 to 1, not %v", s.Tolerance)

@@ -1,16 +1,16 @@
 package pinn
 
 import (
+	"cmp"
 	"fmt"
-	"maps"
 	"math"
 	"slices"
-	"strings"
 	"time"
 
 	"github.com/gopinn/gopinn/expr"
 	"github.com/gopinn/gopinn/internal/form"
-	"github.com/gopinn/gopinn/internal/plan"
+	"github.com/gopinn/gopinn/internal/model"
+	"github.com/gopinn/gopinn/internal/network"
 	"github.com/gopinn/gopinn/internal/strategy"
 	"github.com/gopinn/gopinn/models"
 	"github.com/gopinn/gopinn/torch"
@@ -70,35 +70,53 @@ type Solution struct {
 	Device  Device   // that it ran on, and so not Auto
 	Notes   []string // on anything done otherwise than the settings asked
 
-	system   *form.System
-	pieces   func() ([]piece, error)
-	along    expr.Expr        // the variable that the pieces divide
-	from, to float64          // how far training has reached along that; infinite at an end of its range
-	stdErrs  []float64        // of the numbers that training moves
-	result   *strategy.Result // if Best has trained it
-	recent   *recent
-	threads  int
+	system     *form.System
+	model      model.Model
+	stdErrs    []float64              // of the numbers that training moves
+	checkpoint func() ([]byte, error) // if Best has trained it
 }
 
-func newSolution(system *form.System, s Settings) *Solution {
-	device, _ := s.Device.resolve()
-	return &Solution{Engine: s.Engine, Device: device, system: system, from: math.Inf(-1), to: math.Inf(1), recent: &recent{}, threads: s.withDefaults().Threads}
+func newSolution(system *form.System, m model.Model, device Device, autograd bool) *Solution {
+	device, _ = device.resolve()
+	return &Solution{Engine: map[bool]Engine{true: Autograd}[autograd], Device: device, system: system, model: m}
 }
 
-// piece is the networks for one window. Pieces are in rising order.
-type piece struct {
-	model *plan.Model
-	high  float64
-}
-
-// models returns the pieces. Only a lack of memory can make it panic.
-func (s *Solution) models() []piece {
-	pieces, err := s.pieces()
+// orPanic is for misuse, and for a lack of memory.
+func orPanic[T any](value T, err error) T {
 	if err != nil {
-		panic(err)
+		panic(fmt.Errorf("pinn: %w", err))
 	}
-	return pieces
+	return value
 }
+
+// Eval returns the value at each point of any expression of the variables, fields and unknowns,
+// derivatives included. It is NaN at times that training has not reached.
+func (s *Solution) Eval(e expr.Expr, points Points) ([]float64, error) {
+	values, err := s.EvalAll(points, e)
+	if err != nil {
+		return nil, err
+	}
+	return values[0], nil
+}
+
+// EvalAll is [Solution.Eval] for several expressions, which share one pass through the model.
+func (s *Solution) EvalAll(points Points, formulas ...expr.Expr) ([][]float64, error) {
+	if len(formulas) == 0 {
+		return nil, nil
+	}
+	all, err := make([]expr.Expr, len(formulas)), form.CheckPoints(points)
+	for i, e := range formulas {
+		lowered, cyclic := s.system.Stated.Substitute(e)
+		all[i], err = lowered, cmp.Or(err, cyclic, s.system.CheckFormula(lowered, points))
+	}
+	if err != nil {
+		return nil, fmt.Errorf("Eval: %w", err)
+	}
+	return s.model.Eval(points, all)
+}
+
+// EvalNotes returns the notes on anything that [Solution.Eval] has done otherwise than the settings asked.
+func (s *Solution) EvalNotes() []string { return s.model.Notes() }
 
 // Estimate returns the value of what [Problem.Unknown] returned. It panics on anything else.
 func (s *Solution) Estimate(unknown expr.Expr) float64 {
@@ -109,15 +127,12 @@ func (s *Solution) Estimate(unknown expr.Expr) float64 {
 // estimate also returns the value's derivative by the number that training moves.
 func (s *Solution) estimate(unknown expr.Expr) (value, slope float64) {
 	free := s.system.Stated.Moved(unknown).Symbol
-	tensor, ok := s.models()[0].model.Unknown(free)
-	if !ok {
-		panic(fmt.Sprintf("pinn: %v is not an unknown of this problem", unknown))
-	}
+	value = orPanic(s.model.Unknown(free))
 	b, bounded := s.system.Stated.Bounds[unknown]
 	if !bounded {
-		return tensor.Item(), 1
+		return value, 1
 	}
-	values, _ := expr.Evaluate(Points{free: {tensor.Item()}}, b.Of(free), expr.Diff(b.Of(free), free))
+	values := orPanic(expr.Evaluate(Points{free: {value}}, b.Of(free), expr.Diff(b.Of(free), free)))
 	return min(max(values[0][0], b.Low), b.High), values[1][0]
 }
 
@@ -139,57 +154,11 @@ func (s *Solution) StdErr(unknown expr.Expr) float64 {
 // Network returns the module behind what [Problem.Field] returned, in the first window. It panics on
 // anything else.
 func (s *Solution) Network(field expr.Expr) models.Module {
-	model := s.models()[0].model
-	i, _ := model.Output(field)
-	if i < 0 {
-		panic(fmt.Sprintf("pinn: %v is not a field of this problem", field))
-	}
-	return model.Networks[i].Module
+	return orPanic(s.model.(*network.Model).Module(field))
 }
 
 // Parameters returns every learned tensor by name. An unknown has its own name, with .free added if it is
 // the number that its bounds are a function of. A network's start with those of its fields: an MLP has
 // u.layers.0.weight, u.layers.0.bias and u.shapes.0, laid out as in torch.nn.Linear, and any other module
 // has u.0, u.1 and so on. With several windows, each name starts with windows.0. or the like.
-func (s *Solution) Parameters() map[string]torch.Tensor {
-	named, pieces := map[string]torch.Tensor{}, s.models()
-	for i, p := range pieces {
-		maps.Copy(named, parameters(windowPrefix(i, len(pieces)), p.model))
-	}
-	return named
-}
-
-func windowPrefix(window, windows int) string {
-	if windows == 1 {
-		return ""
-	}
-	return fmt.Sprint("windows.", window, ".")
-}
-
-func networkName(fields []expr.Expr) string {
-	var names []string
-	for _, f := range fields {
-		names = append(names, f.Name())
-	}
-	return strings.Join(names, ",")
-}
-
-func parameters(window string, model *plan.Model) map[string]torch.Tensor {
-	named := map[string]torch.Tensor{}
-	for _, u := range model.Unknowns {
-		named[window+u.Symbol.Name()] = u.Value
-	}
-	for _, n := range model.Networks {
-		prefix, rest := window+networkName(n.Fields)+".", n.Module.Parameters()
-		if mlp, ok := n.Module.(*models.MLP); ok {
-			for i, layer := range mlp.Layers {
-				named[fmt.Sprint(prefix, "layers.", i, ".weight")], named[fmt.Sprint(prefix, "layers.", i, ".bias")] = layer.Weight, layer.Bias
-			}
-			prefix, rest = prefix+"shapes.", rest[2*len(mlp.Layers):]
-		}
-		for i, p := range rest {
-			named[fmt.Sprint(prefix, i)] = p
-		}
-	}
-	return named
-}
+func (s *Solution) Parameters() map[string]torch.Tensor { return orPanic(s.model.Tensors()) }

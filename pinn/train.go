@@ -34,7 +34,6 @@ func Train(ctx context.Context, p *Problem, s Settings) (*Solution, error) {
 	if s.Recipe = s.recipe(p); s.Recipe == Best {
 		return trainBest(ctx, p, s)
 	}
-	s = s.withDefaults()
 	began := time.Now()
 	t, err := start(ctx, p, s)
 	if err != nil {
@@ -42,6 +41,7 @@ func Train(ctx context.Context, p *Problem, s Settings) (*Solution, error) {
 	}
 	defer t.Close()
 
+	s = s.withDefaults()
 	failure := t.run(ctx, s, began)
 	solution, err := t.Solution()
 	switch {

@@ -9,46 +9,66 @@ import (
 	"slices"
 	"time"
 
+	"github.com/gopinn/gopinn/internal/engine"
 	"github.com/gopinn/gopinn/internal/finite"
+	"github.com/gopinn/gopinn/internal/network"
 	"github.com/gopinn/gopinn/internal/plan"
+	"github.com/gopinn/gopinn/models"
+	"github.com/gopinn/gopinn/optim"
+	"github.com/gopinn/gopinn/torch"
 )
 
 // Trainer is a training in progress, for a loop of one's own. It is not safe for concurrent use.
 type Trainer struct {
-	plan     *plan.Plan
-	engine   plan.Engine
-	solution Solution
+	plan      *plan.Plan
+	engine    plan.Engine
+	optimizer *optim.Optimizer
+	changing  []redrawn
+	solution  Solution
 }
 
 // Start checks a problem, draws the starting weights and compiles the kernel, for the recipe [Plain].
-func Start(p *Problem, s Settings) (*Trainer, error) { return start(context.Background(), p, s) }
+// The loop decides when to stop, whatever Steps says.
+func Start(p *Problem, s Settings) (*Trainer, error) {
+	if s.Time != 0 || s.Progress != nil || s.Observe != nil {
+		return nil, errors.New("a loop of one's own takes no Time, Progress or Observe: those are for Train")
+	}
+	return start(context.Background(), p, s)
+}
 
 func start(ctx context.Context, p *Problem, s Settings) (*Trainer, error) {
 	if s.Recipe = cmp.Or(s.Recipe, Plain); s.Recipe == Best {
 		return nil, errors.New("a loop of one's own follows the plain recipe")
 	}
-	s = s.withDefaults()
 	system, err := p.lower()
 	if err := errors.Join(err, s.Check()); err != nil {
 		return nil, err
 	}
-	t := &Trainer{solution: *newSolution(system, s)}
-	err = scoped(func() (err error) {
-		if t.plan, err = p.plan(system, s); err != nil {
-			return err
-		}
-		t.solution.pieces = func() ([]piece, error) { return []piece{{model: t.plan.Model}}, nil }
-		t.engine, err = t.solution.open(ctx, t.plan, openFused)
-		return err
+	s = s.withDefaults()
+	t, machine, random := &Trainer{plan: &plan.Plan{Loss: s.Loss, Threads: s.Threads, Wants: plan.Gradients, Rule: s.Optimizer}}, s.machine(), torch.NewGenerator(s.Seed)
+	if t.plan.Batches, t.changing, err = p.batches(system, s.Grid); err != nil {
+		return nil, err
+	}
+	opener := engine.NewOpener(machine.Options.Device == torch.CUDA, machine.Autograd)
+	err = network.Scoped(func() {
+		t.plan.Model = network.Build(system, machine.Options, func(_ int, c models.Config) (models.Module, error) {
+			c.Hidden, c.Activation, c.Random = s.Hidden, s.Activation, random
+			return s.Network(c)
+		})
+		t.optimizer, t.engine = optim.New(s.Optimizer, s.Rate, t.plan.Model.Weights), torch.Must(opener.Open(ctx, t.plan))
 	})
 	if err != nil {
 		return nil, err
 	}
+	var notes []string
+	machine.Autograd, notes = opener.State()
+	t.solution = *newSolution(system, network.NewModel(machine, t.plan.Model), s.Device, machine.Autograd)
+	t.solution.Notes = notes
 	return t, nil
 }
 
 // Steps returns how many steps have been taken.
-func (t *Trainer) Steps() int { return t.plan.Optimizer.Steps }
+func (t *Trainer) Steps() int { return t.optimizer.Steps }
 
 var errClosed = errors.New("the trainer is closed")
 
@@ -64,31 +84,20 @@ func (t *Trainer) Step(n int) (loss float64, err error) {
 	start := time.Now()
 	defer func() { t.solution.Elapsed += time.Since(start) }()
 	longest := 1 << 16 // bounds the memory for the optimizer's schedule
-	if slices.ContainsFunc(t.plan.Batches, func(b plan.Batch) bool { return b.Redraw != nil }) {
+	if t.changing != nil {
 		longest = 1
 	}
 	for ; n > 0 && err == nil; n -= longest {
-		err = scoped(func() error {
-			if err := t.redraw(); err != nil {
-				return err
+		err = network.Scoped(func() {
+			for _, r := range t.changing {
+				torch.Check(t.engine.SetPoints(r.batch, torch.Must(r.draw(t.Steps()))))
 			}
-			losses, err := t.engine.Train(min(n, longest))
-			if err == nil {
-				loss, err = t.total(losses)
-			}
-			return err
+			var diverged error
+			loss, diverged = t.total(torch.Must(t.engine.Train(t.optimizer, min(n, longest))))
+			torch.Check(diverged)
 		})
 	}
 	return loss, err
-}
-
-func (t *Trainer) redraw() (err error) {
-	for i, b := range t.plan.Batches {
-		if b.Redraw != nil && err == nil {
-			err = cmp.Or(b.Redraw(t.Steps()), t.engine.Bind(i))
-		}
-	}
-	return err
 }
 
 // total returns the weighted sum of the terms' losses, and an error for the first that is not finite.
@@ -109,9 +118,10 @@ func (t *Trainer) Solution() (*Solution, error) {
 		return nil, errClosed
 	}
 	var losses []float64
-	err := scoped(func() (err error) {
-		losses, _, err = t.engine.Gradient()
-		return err
+	err := network.Scoped(func() {
+		var err error
+		losses, _, err = t.engine.Gradient(t.optimizer.Weights)
+		torch.Check(err)
 	})
 	s := t.solution
 	if s.Steps = t.Steps(); err != nil {
@@ -131,7 +141,7 @@ func (t *Trainer) Solution() (*Solution, error) {
 func (t *Trainer) Close() {
 	if t.engine != nil {
 		t.engine.Close()
-		t.plan.Optimizer.Moments.Free()
+		t.optimizer.Moments.Free()
 		t.engine = nil
 	}
 }

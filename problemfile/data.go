@@ -71,7 +71,7 @@ func (r *reader) readReadings(entry node, name string) error {
 		}
 		if points.Len() > 0 {
 			term := r.Problem.Equate(oneLine(heading+" in "+name), measured[i], reading).On(points).Measured(sigmas[i]).Weight(weight)
-			r.Terms = append(r.Terms, Term{r.get(entry, "file").line, "readings", term})
+			r.Terms[term] = Place{r.get(entry, "file").line, "readings"}
 		}
 	}
 	if len(r.Terms) == terms {

@@ -60,7 +60,7 @@ func (r *reader) readEquation(n node) {
 	}
 	if okLeft && okRight {
 		term := r.Problem.Equate(oneLine(cmp.Or(name, text)), left, right).Where(regions...).Weight(weight).Count(int(count))
-		r.Terms = append(r.Terms, Term{source.line, where, term})
+		r.Terms[term] = Place{source.line, where}
 	}
 }
 

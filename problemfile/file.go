@@ -10,11 +10,13 @@ import (
 	"io"
 	"maps"
 	"os"
+	"path/filepath"
 	"slices"
 	"strings"
 
 	"github.com/gopinn/gopinn/expr"
 	"github.com/gopinn/gopinn/geometry"
+	"github.com/gopinn/gopinn/internal/setting"
 	"github.com/gopinn/gopinn/internal/sheet"
 	"github.com/gopinn/gopinn/pinn"
 )
@@ -35,9 +37,9 @@ type File struct {
 	Variables  []Variable // and then the parameters, each in the file's order
 	Fields     []Field    // and then the unknown functions
 	Unknowns   []expr.Expr
-	Terms      []Term
+	Terms      map[*pinn.Term]Place
 	Exact      map[expr.Expr]expr.Expr // formulas of the variables alone
-	Train      []Setting
+	Train      map[string]string       // the entries of [train], each valid
 	Warnings   []string
 	DataPaths  []string // of the files that it reads
 	// Fingerprint stands for all that training sees, readings included.
@@ -59,17 +61,10 @@ type Field struct {
 	Of     []expr.Expr // the variables of an unknown function; nil is all
 }
 
-// Term is an equation, or a column of readings.
-type Term struct {
+// Place is where an equation, or a column of readings, stands in the file, and its region in words.
+type Place struct {
 	Line  int
 	Where string
-	term  *pinn.Term
-}
-
-// Setting is an entry of [train], as the text of a flag.
-type Setting struct {
-	Name, Value string
-	Line        int
 }
 
 // reader is a file being read. It goes on past a fault, so that all are listed together.
@@ -141,7 +136,7 @@ func read(path, text string, whole bool) (*File, error) {
 		return nil, fmt.Errorf("%s: a problem file has at most %d bytes: put readings in a [[data]] file", path, MaxBytes)
 	}
 	r := &reader{
-		File:  &File{Path: path, Text: text, Problem: pinn.New(), Exact: map[expr.Expr]expr.Expr{}},
+		File:  &File{Path: path, Text: text, Problem: pinn.New(), Exact: map[expr.Expr]expr.Expr{}, Train: map[string]string{}, Terms: map[*pinn.Term]Place{}},
 		whole: whole, digest: sha256.New(), names: map[string]*meaning{}, shapes: map[string]*geometry.Shape{},
 	}
 	r.scope = r
@@ -167,6 +162,20 @@ func read(path, text string, whole bool) (*File, error) {
 	return r.File, nil
 }
 
+// Name returns the problem's: that of its file.
+func (f *File) Name() string { return strings.TrimSuffix(filepath.Base(f.Path), filepath.Ext(f.Path)) }
+
+// FieldSymbols returns the symbol of each of the Fields.
+func (f *File) FieldSymbols() (symbols []expr.Expr) {
+	for _, field := range f.Fields {
+		symbols = append(symbols, field.Symbol)
+	}
+	return symbols
+}
+
+// Settings returns those that gopinn solve would train with, by the file's [train].
+func (f *File) Settings() pinn.Settings { return setting.Given(f.Train).Solve().Settings }
+
 // Inspect is [pinn.Problem.Inspect], with each term's faults at its line.
 func (f *File) Inspect(s pinn.Settings) (*pinn.Inspection, error) {
 	inspection, err := f.Problem.Inspect(s)
@@ -178,7 +187,7 @@ func (f *File) Inspect(s pinn.Settings) (*pinn.Inspection, error) {
 				list(err)
 			}
 		} else if inTerm, ok := errors.AsType[*pinn.TermError](err); ok {
-			r.ok(node{line: f.Terms[slices.IndexFunc(f.Terms, func(t Term) bool { return t.term == inTerm.Term })].Line}, err)
+			r.ok(node{line: f.Terms[inTerm.Term].Line}, err)
 		} else {
 			r.ok(node{line: 1}, err)
 		}
@@ -203,6 +212,6 @@ func (r *reader) readTrain(table node) {
 				values = append(values, text)
 			}
 		}
-		r.Train = append(r.Train, Setting{n.key, strings.Join(values, ","), n.line})
+		r.ok(n, setting.Given(r.Train).Set(n.key, strings.Join(values, ",")))
 	}
 }

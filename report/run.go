@@ -3,9 +3,11 @@ package report
 
 import (
 	"encoding/json"
+	"fmt"
 	"io"
 	"math"
 
+	"github.com/gopinn/gopinn/internal/finite"
 	"github.com/gopinn/gopinn/pinn"
 )
 
@@ -14,7 +16,7 @@ type Number float64
 
 // MarshalJSON implements [json.Marshaler].
 func (x Number) MarshalJSON() ([]byte, error) {
-	if math.IsNaN(float64(x)) || math.IsInf(float64(x), 0) {
+	if !finite.All(float64(x)) {
 		return []byte("null"), nil
 	}
 	return json.Marshal(float64(x))
@@ -24,6 +26,14 @@ func (x Number) MarshalJSON() ([]byte, error) {
 func (x *Number) UnmarshalJSON(text []byte) error {
 	*x = Number(math.NaN()) // which null leaves
 	return json.Unmarshal(text, (*float64)(x))
+}
+
+// Short returns the number to two digits, or a dash if it is not finite.
+func (x Number) Short() string {
+	if !finite.All(float64(x)) {
+		return "-"
+	}
+	return fmt.Sprintf("%.1e", float64(x))
 }
 
 // Setup is all that a run is asked to do. Runs with equal setups are the same run.
@@ -59,11 +69,13 @@ type Metrics struct {
 	MAE      Number `json:"mae"`
 	EVS      Number `json:"evs"`
 	MaxError Number `json:"max_error"`
+	// OverSpread is the root mean square error over the exact field's standard deviation, for a problem file.
+	OverSpread *Number `json:"l2_over_spread,omitempty"`
 }
 
 // NewMetrics converts m.
 func NewMetrics(m pinn.Metrics) Metrics {
-	return Metrics{Number(m.L2), Number(m.MSE), Number(m.MAE), Number(m.EVS), Number(m.MaxError)}
+	return Metrics{Number(m.L2), Number(m.MSE), Number(m.MAE), Number(m.EVS), Number(m.MaxError), nil}
 }
 
 // Result is what came of a run. Its Setup has the engine and the device that ran, and the steps taken.
@@ -78,6 +90,15 @@ type Result struct {
 	Fields       map[string]Metrics `json:"fields,omitempty"` // if there are several
 	Estimate     *Number            `json:"estimate,omitempty"`
 	PercentError *Number            `json:"percent_error,omitempty"`
+
+	// Only a problem file has these. Its Fields are those that have an exact solution.
+	Solved   *bool               `json:"solved,omitempty"`
+	Reasons  []string            `json:"reasons,omitempty"` // why it is not
+	Windows  int                 `json:"windows,omitempty"`
+	Terms    []Term              `json:"terms,omitempty"`
+	Unknowns map[string]Estimate `json:"unknowns,omitzero"`
+	Notes    []string            `json:"notes,omitempty"`
+	Out      string              `json:"out,omitempty"`
 }
 
 // NewResult starts the result of a solution. The metrics are left to the caller.

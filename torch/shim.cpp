@@ -89,18 +89,24 @@ std::vector<at::Tensor> get_all(const gp_tensor *tensors, int n) {
   return all;
 }
 
+char *failure(bool no_memory, std::string_view text) { return strdup((std::string(no_memory, GP_NO_MEMORY) += text).c_str()); }
+
 template <class F> char *guarded(F body) noexcept {
   try {
+    errno = 0;
     body();
     return nullptr;
   } catch (const c10::OutOfMemoryError &e) {
     // After its first sentences come the allocator's statistics and advice on tuning it.
-    const char *text = e.what_without_backtrace(), *rest = strstr(text, " is free.");
-    return rest ? strndup(text, rest - text + strlen(" is free")) : strdup(text);
+    std::string_view text = e.what_without_backtrace(), last = " is free";
+    return failure(true, text.find(last) == text.npos ? text : text.substr(0, text.find(last) + last.size()));
+  } catch (const c10::AcceleratorError &e) {
+    return failure(e.get_error_code() == 2, e.what_without_backtrace()); // cudaErrorMemoryAllocation
   } catch (const c10::Error &e) {
-    return strdup(e.what_without_backtrace());
+    // The CPU's allocator throws no type of its own.
+    return failure(errno == ENOMEM, e.what_without_backtrace());
   } catch (const std::exception &e) {
-    return strdup(e.what());
+    return failure(dynamic_cast<const std::bad_alloc *>(&e), e.what());
   } catch (...) {
     return strdup("unknown C++ exception");
   }

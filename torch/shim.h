@@ -1,4 +1,5 @@
-// The C face of libtorch. A function that can fail returns its error as a malloc'd string.
+// The C face of libtorch. A function that can fail returns its error as a malloc'd string, which starts with
+// GP_NO_MEMORY if that was the cause.
 #pragma once
 #include <stdint.h>
 #ifdef __cplusplus
@@ -19,7 +20,7 @@ typedef enum {
   GP_SUM, GP_MEAN, GP_MATMUL, GP_LINEAR, GP_ADD_PRODUCT, GP_DIAGONAL, GP_CHOLESKY, GP_SOLVE_TRIANGULAR, GP_QR,
 } gp_op;
 
-enum { GP_MAX_DIMS = 6 };
+enum { GP_MAX_DIMS = 6, GP_NO_MEMORY = 1 };
 
 typedef struct { gp_tensor a, b, c; double x; int dtype, cuda, n; int64_t dims[GP_MAX_DIMS]; } gp_args;
 typedef struct { gp_tensor tensor; int scoped; char *error; } gp_result;

@@ -17,6 +17,8 @@ package torch
 import "C"
 
 import (
+	"errors"
+	"fmt"
 	"runtime"
 	"strings"
 	"unsafe"
@@ -32,12 +34,35 @@ type Error struct{ Message string }
 
 func (e *Error) Error() string { return "torch: " + e.Message }
 
+// ErrOutOfMemory is in the chain of an error that a lack of memory caused, on any device.
+var ErrOutOfMemory = errors.New("out of memory")
+
+// failure is the panic that ends a scope with some error.
+type failure struct{ error }
+
 // check panics if the shim returned an error message.
 func check(message *C.char) {
 	if message != nil {
 		defer C.free(unsafe.Pointer(message))
-		panic(&Error{strings.TrimSpace(C.GoString(message))})
+		text, noMemory := strings.CutPrefix(strings.TrimSpace(C.GoString(message)), string(rune(C.GP_NO_MEMORY)))
+		if noMemory {
+			Check(fmt.Errorf("%w: %w", ErrOutOfMemory, &Error{text}))
+		}
+		panic(&Error{text})
 	}
+}
+
+// Check ends the innermost [Scope] with an error, unless that is nil. It is for code that chains as tensors do.
+func Check(err error) {
+	if err != nil {
+		panic(failure{err})
+	}
+}
+
+// Must is [Check] for a call that also has a value.
+func Must[T any](value T, err error) T {
+	Check(err)
+	return value
 }
 
 // Scope runs body and then frees the tensors that it made, except those from [Tensor.Keep]. If a
@@ -54,6 +79,8 @@ func Scope(body func()) (err error) {
 		case nil:
 		case *Error:
 			err = cause
+		case failure:
+			err = cause.error
 		default:
 			panic(cause)
 		}

@@ -3,6 +3,7 @@ package torch_test
 import (
 	"errors"
 	"fmt"
+	"io"
 	"math"
 	"runtime"
 	"slices"
@@ -205,5 +206,18 @@ func TestRunningOutOfMemoryOnGPU(t *testing.T) {
 	}
 	if got := torch.Scalar(gpu, 2).Scale(3).Item(); got != 6 {
 		t.Errorf("afterwards 2 * 3 = %v", got)
+	}
+}
+
+func TestAScopeKeepsAnErrorsIdentity(t *testing.T) {
+	err := torch.Scope(func() { torch.Zeros(torch.Options{}, 1<<45) })
+	if !errors.Is(err, torch.ErrOutOfMemory) || !errors.As(err, new(*torch.Error)) {
+		t.Errorf("128 TB gave %v", err)
+	}
+	if err := torch.Scope(func() { torch.Zeros(torch.Options{}, 2).Reshape(3) }); err == nil || errors.Is(err, torch.ErrOutOfMemory) {
+		t.Errorf("a wrong shape gave %v", err)
+	}
+	if err := torch.Scope(func() { torch.Must(0, io.EOF) }); !errors.Is(err, io.EOF) {
+		t.Errorf("got %v", err)
 	}
 }

@@ -12,7 +12,9 @@ import (
 
 	"github.com/gopinn/gopinn/internal/cli"
 	"github.com/gopinn/gopinn/pinn"
+	"github.com/gopinn/gopinn/problemfile"
 	"github.com/gopinn/gopinn/report"
+	"github.com/gopinn/gopinn/report/export"
 	"github.com/gopinn/gopinn/report/folder"
 )
 
@@ -36,17 +38,18 @@ type termFinding struct {
 }
 
 // inspect runs the checks, and prints the warnings.
-func (j *job) inspect() (*findings, error) {
-	if err := j.settings().Check(); err != nil {
+func inspect(file *problemfile.File, settings pinn.Settings) (*findings, error) {
+	if err := settings.Check(); err != nil {
 		return nil, cli.Usage(err)
 	}
-	inspection, err := j.file.Inspect(j.settings())
+	inspection, err := file.Inspect(settings)
 	if err != nil {
 		return nil, faulty(err)
 	}
-	f := &findings{Hidden: inspection.Hidden, Warnings: append([]string{}, slices.Concat(j.file.Warnings, inspection.Warnings)...), inspection: inspection}
-	for i, exact := range inspection.Try(j.file.Exact) {
-		t := termFinding{Name: inspection.Terms[i].Name, Line: j.file.Terms[i].Line, Region: j.file.Terms[i].Where, Points: inspection.Terms[i].Points.Len()}
+	f := &findings{Hidden: inspection.Hidden, Warnings: append([]string{}, slices.Concat(file.Warnings, inspection.Warnings)...), inspection: inspection}
+	for i, exact := range inspection.Try(file.Exact) {
+		term := inspection.Terms[i]
+		t := termFinding{Name: term.Name, Line: file.Terms[term.Term].Line, Region: file.Terms[term.Term].Where, Points: term.Points.Len()}
 		if exact.Tried {
 			t.Exact, t.Residual = "holds", new(report.Number(exact.Residual))
 		}
@@ -56,7 +59,7 @@ func (j *job) inspect() (*findings, error) {
 			t.Exact = "differs"
 		default:
 			t.Exact, f.failed = "fails", true
-			f.Warnings = append(f.Warnings, fmt.Sprintf("%s:%d: the [exact] solution fails %q, with a residual of %.2g", j.file.Path, t.Line, t.Name, exact.Residual))
+			f.Warnings = append(f.Warnings, fmt.Sprintf("%s:%d: the [exact] solution fails %q, with a residual of %.2g", file.Path, t.Line, t.Name, exact.Residual))
 		}
 		f.Terms = append(f.Terms, t)
 	}
@@ -66,21 +69,17 @@ func (j *job) inspect() (*findings, error) {
 	return f, nil
 }
 
-// stem is the problem's name: that of its file.
-func (j *job) stem() string {
-	return strings.TrimSuffix(filepath.Base(j.file.Path), filepath.Ext(j.file.Path))
-}
-
 func check(_ context.Context, flags *cli.Flags) error {
-	j, err := newJob(flags)
+	file, given, err := load(flags)
 	if err != nil {
 		return err
 	}
-	f, err := j.inspect()
+	options := given.Solve()
+	f, err := inspect(file, options.Settings)
 	if err != nil {
 		return err
 	}
-	if j.json {
+	if options.JSON {
 		err = json.NewEncoder(os.Stdout).Encode(f)
 	} else {
 		err = f.print()
@@ -88,8 +87,8 @@ func check(_ context.Context, flags *cli.Flags) error {
 	if err != nil {
 		return err
 	}
-	path := filepath.Join(cmp.Or(j.out, "."), j.stem()+".points.png")
-	if picture, err := drawPoints(j.file, f.inspection); err != nil {
+	path := filepath.Join(cmp.Or(options.Out, "."), file.Name()+".points.png")
+	if picture, err := export.DrawPoints(file, f.inspection); err != nil {
 		return err
 	} else if err := folder.WriteFile(path, picture); err != nil {
 		tell("the points are not drawn: %v", err)

@@ -7,6 +7,7 @@ import (
 	"testing"
 
 	"github.com/gopinn/gopinn/internal/enginetest"
+	"github.com/gopinn/gopinn/report"
 	"github.com/gopinn/gopinn/report/folder"
 )
 
@@ -57,9 +58,9 @@ func TestAFolderThatFailsLosesNoTraining(t *testing.T) {
 	t.Setenv("TMPDIR", t.TempDir())
 	// The record cannot be written where a folder has its name, which shows only at the first checkpoint.
 	enginetest.Must(t, os.MkdirAll("a/"+folder.Record+"/x", 0o700))
-	var result summary
+	var result report.Result
 	enginetest.Must(t, json.Unmarshal([]byte(run(t, "solve decay.toml --out a --iters 150 --json", 1, "a checkpoint was not written", "the results are in")), &result))
-	if run(t, "predict "+result.Out+" readings.csv", 0, "0.5,0.4462"); !result.Solved || result.Iters != 150 {
+	if run(t, "predict "+result.Out+" readings.csv", 0, "0.5,0.4462"); !*result.Solved || result.Iters != 150 {
 		t.Errorf("got %+v", result)
 	}
 }
@@ -85,7 +86,7 @@ t = [0, 200]`)
 			Time float64
 		}
 	}
-	enginetest.Must(t, json.Unmarshal([]byte(read(t, "a/"+seriesFile)), &series))
+	enginetest.Must(t, json.Unmarshal([]byte(read(t, "a/"+"frames.vtk.series")), &series))
 	if series.Version != "1.0" || len(series.Files) != 11 || series.Files[3].Time != 60 || !strings.HasPrefix(read(t, "a/"+series.Files[3].Name), "# vtk") {
 		t.Errorf("got %+v", series)
 	}

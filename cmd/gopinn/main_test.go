@@ -16,6 +16,7 @@ import (
 	"time"
 
 	"github.com/gopinn/gopinn/internal/enginetest"
+	"github.com/gopinn/gopinn/report"
 )
 
 // The test binary stands in for the command, so that exit statuses and signals are the real ones.
@@ -26,6 +27,8 @@ func TestMain(m *testing.M) {
 	}
 	enginetest.Main(m, 1)
 }
+
+const modelFile, checkpointFile = "model.safetensors", "checkpoint.safetensors"
 
 const decay = `fields = ["u"]
 equations = ["u_t = -k*u", { name = "start", equation = "u = 2 where t = 0" }]
@@ -88,9 +91,9 @@ func run(t *testing.T, args string, status int, parts ...string) string {
 func TestSolveAndPredict(t *testing.T) {
 	folderWith(t)
 	run(t, "check decay.toml", 0, "start", "t = 0", "holds", "decay.points.png")
-	var result summary
+	var result report.Result
 	enginetest.Must(t, json.Unmarshal([]byte(run(t, "solve decay.toml --out a --iters 150 --json", 0)), &result))
-	if k := result.Unknowns["k"]; !result.Solved || result.L2 > 1e-6 || math.Abs(float64(k.Value)-3) > 1e-5 || k.StdErr > 1e-4 || result.Terms[1].Name != "start" {
+	if k := result.Unknowns["k"]; !*result.Solved || result.L2 > 1e-6 || math.Abs(float64(k.Value)-3) > 1e-5 || k.StdErr > 1e-4 || result.Terms[1].Name != "start" {
 		t.Errorf("got %+v", result)
 	}
 	for name, start := range map[string]string{"fields.csv": "t,u\n0,", "fields.vtk": "# vtk", "plot-u.png": "\x89PNG", "loss.png": "\x89PNG", "result.json": "{"} {

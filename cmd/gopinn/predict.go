@@ -12,14 +12,18 @@ import (
 
 	"github.com/gopinn/gopinn/expr"
 	"github.com/gopinn/gopinn/internal/cli"
+	"github.com/gopinn/gopinn/internal/setting"
 	"github.com/gopinn/gopinn/internal/sheet"
 	"github.com/gopinn/gopinn/pinn"
 	"github.com/gopinn/gopinn/problemfile"
+	"github.com/gopinn/gopinn/report/export"
+	"github.com/gopinn/gopinn/report/keep"
 )
 
 // predictor is a model, and what to print of it.
 type predictor struct {
-	sampler
+	file      *problemfile.File
+	solution  *pinn.Solution
 	variables []string // in the input's order
 	headings  []string
 	formulas  []expr.Expr
@@ -29,7 +33,7 @@ type predictor struct {
 
 func predict(ctx context.Context, flags *cli.Flags) error {
 	extra := flags.StringArray("eval", nil, "a `formula` of the fields to print as well, such as u_x; give it once for each")
-	machine := machineFlags(flags)
+	given := flags.Options(setting.Machine)
 	operands, err := flags.ParseWithOperands()
 	if err != nil {
 		return err
@@ -37,9 +41,7 @@ func predict(ctx context.Context, flags *cli.Flags) error {
 	if len(operands) < 1 || len(operands) > 2 {
 		return cli.Usage(errors.New("give a model file, and then a CSV file of points"))
 	}
-	var settings pinn.Settings
-	machine(&settings)
-	p, err := newPredictor(operands[0], settings, *extra)
+	p, err := newPredictor(operands[0], given.Solve().Settings, *extra)
 	if err != nil {
 		return cli.Usage(err)
 	}
@@ -70,28 +72,18 @@ func predict(ctx context.Context, flags *cli.Flags) error {
 }
 
 func newPredictor(path string, settings pinn.Settings, extra []string) (*predictor, error) {
-	saved, err := openModel(path)
+	file, solution, doubt, err := keep.Load(path, settings)
 	if err != nil {
 		return nil, err
 	}
-	text, ok := saved.Texts[problemKey]
-	if !ok {
-		return nil, fmt.Errorf("%s: a Go program saved this model, with no problem file in it", path)
+	if doubt != "" {
+		tell("warning: this model is not known to solve its problem: %.300q", doubt)
 	}
-	p := &predictor{}
-	if p.file, err = problemfile.Declarations("its problem", text); err == nil {
-		p.solution, err = saved.Solution(p.file.Problem, settings)
-	}
-	if err != nil {
-		return nil, fmt.Errorf("%s cannot be used: %w", path, err)
-	}
-	if reasons := saved.Texts[unsolvedKey]; reasons != "" {
-		tell("warning: this model is not known to solve its problem: %.300q", reasons)
-	}
+	p := &predictor{file: file, solution: solution}
 	for _, v := range p.file.Variables {
 		p.variables = append(p.variables, v.Symbol.Name())
 	}
-	p.headings, p.formulas = append(p.names(), extra...), fieldsOf(p.file)
+	p.headings, p.formulas = append(setting.Names(file.FieldSymbols()...), extra...), file.FieldSymbols()
 	for _, text := range extra {
 		e, err := p.file.Formula(text)
 		if err != nil {
@@ -113,13 +105,13 @@ func (p *predictor) stream(ctx context.Context, table *sheet.Reader) error {
 			columns, err = p.evaluate(table, columns, lines)
 		}
 		if err = errors.Join(err, printing.Wait(), ctx.Err()); err == nil && first {
-			err = writeHeader(os.Stdout, slices.Concat(p.variables, p.headings))
+			err = export.WriteHeader(os.Stdout, slices.Concat(p.variables, p.headings))
 		}
 		if err != nil || len(lines) == 0 {
 			return err
 		}
 		printing.Go(func() error {
-			text = appendRows(text[:0], columns, nil)
+			text = export.AppendRows(text[:0], columns, nil)
 			_, err := os.Stdout.Write(text)
 			return err
 		})

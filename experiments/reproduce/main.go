@@ -16,6 +16,7 @@ import (
 	"github.com/gopinn/gopinn/experiments/internal/sweep"
 	"github.com/gopinn/gopinn/experiments/internal/tables"
 	"github.com/gopinn/gopinn/internal/cli"
+	"github.com/gopinn/gopinn/internal/setting"
 	"github.com/gopinn/gopinn/report"
 )
 
@@ -71,7 +72,7 @@ type runs struct {
 // Sweep returns the runs of a command, such as "forward -act tanh".
 func (p page) Sweep(command string) (runs, error) {
 	words := strings.Fields(command)
-	e := cli.Named(words[0], tables.Forward, tables.Approx, tables.Inverse, tables.Noise, tables.Variance)
+	e := setting.Named(words[0], tables.Forward, tables.Approx, tables.Inverse, tables.Noise, tables.Variance)
 	s, err := e.Parse(cli.NewFlags("", append(words[1:], "-report", "-out", string(store))))
 	if err == nil {
 		err = s.CarryOut(p.ctx)

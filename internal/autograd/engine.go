@@ -9,6 +9,7 @@ import (
 	"github.com/gopinn/gopinn/internal/finite"
 	"github.com/gopinn/gopinn/internal/plan"
 	"github.com/gopinn/gopinn/loss"
+	"github.com/gopinn/gopinn/optim"
 	"github.com/gopinn/gopinn/torch"
 )
 
@@ -19,8 +20,9 @@ var chunkPoints = map[torch.Device]int{torch.CPU: 1 << 15, torch.CUDA: 1 << 18}
 
 // Engine is a [plan.Engine].
 type Engine struct {
-	plan   *plan.Plan
-	chunks []chunk
+	plan        plan.Plan
+	termWeights []float64
+	chunks      []chunk
 }
 
 // chunk is some of the points of one batch.
@@ -48,7 +50,7 @@ func (c chunk) narrowed(start, points int, o torch.Options) chunk {
 
 // New copies the plan's points to tensors. Call it inside a [torch.Scope].
 func New(p *plan.Plan) *Engine {
-	e, options := &Engine{plan: p}, p.Model.Weights.Options()
+	e, options := &Engine{plan: *p, termWeights: p.TermWeights()}, p.Model.Weights.Options()
 	firstTerm := 0
 	for index, b := range p.Batches {
 		whole := chunk{batch: b, index: index, firstTerm: firstTerm, by: map[expr.Expr][]expr.Expr{}, varied: map[expr.Expr]bool{}}
@@ -74,14 +76,17 @@ func New(p *plan.Plan) *Engine {
 	return e
 }
 
-// Bind implements [plan.Engine].
-func (e *Engine) Bind(batch int) error {
+// SetTermWeights implements [plan.Engine].
+func (e *Engine) SetTermWeights(weights []float64) { e.termWeights = slices.Clone(weights) }
+
+// SetPoints implements [plan.Engine].
+func (e *Engine) SetPoints(batch int, points expr.Points) error {
 	for i := range e.chunks {
 		c := &e.chunks[i]
 		if c.index != batch {
 			continue
 		}
-		c.batch = e.plan.Batches[batch]
+		c.batch.Points = points
 		for v, column := range c.columns {
 			column.Copy(torch.FromSlice(column.Options(), c.batch.Points[v][c.start:][:c.points]))
 		}
@@ -89,12 +94,20 @@ func (e *Engine) Bind(batch int) error {
 	return nil
 }
 
+// load puts some weights where the modules read them.
+func (e *Engine) load(weights torch.Tensor) {
+	if weights != e.plan.Model.Weights {
+		e.plan.Model.Weights.Copy(weights)
+	}
+}
+
 func (e *Engine) scope(body func()) error {
 	return torch.Scope(func() { torch.WithThreads(e.plan.Threads, body) })
 }
 
 // each calls use with the residuals of each chunk, in a scope of their own.
-func (e *Engine) each(use func(c chunk, residuals []torch.Tensor)) error {
+func (e *Engine) each(weights torch.Tensor, use func(c chunk, residuals []torch.Tensor)) error {
+	e.load(weights)
 	for _, c := range e.chunks {
 		err := e.scope(func() {
 			value := newEvaluator(e.plan.Model, c).value
@@ -112,9 +125,9 @@ func (e *Engine) each(use func(c chunk, residuals []torch.Tensor)) error {
 }
 
 // Residuals implements [plan.Engine].
-func (e *Engine) Residuals() ([][]float64, error) {
+func (e *Engine) Residuals(weights torch.Tensor) ([][]float64, error) {
 	all := make([][]float64, len(e.plan.Terms()))
-	err := e.each(func(c chunk, residuals []torch.Tensor) {
+	err := e.each(weights, func(c chunk, residuals []torch.Tensor) {
 		for i, r := range residuals {
 			all[c.firstTerm+i] = append(all[c.firstTerm+i], r.Values()...)
 		}
@@ -123,16 +136,16 @@ func (e *Engine) Residuals() ([][]float64, error) {
 }
 
 // Gradient implements [plan.Engine].
-func (e *Engine) Gradient() ([]float64, torch.Tensor, error) {
+func (e *Engine) Gradient(weights torch.Tensor) ([]float64, torch.Tensor, error) {
 	model := e.plan.Model
 	wide := torch.Options{DType: torch.Float64, Device: model.Weights.Options().Device}
 	losses, gradient := torch.Zeros(wide, len(e.plan.Terms())), torch.Zeros(wide, model.Weights.Numel())
-	err := e.each(func(c chunk, residuals []torch.Tensor) {
+	err := e.each(weights, func(c chunk, residuals []torch.Tensor) {
 		share, total := float64(c.points)/float64(c.batch.Points.Len()), torch.Zeros(wide)
 		for i, r := range residuals {
 			part, sum := e.plan.Loss.Reduce(r).Scale(share), losses.Select(0, c.firstTerm+i)
 			sum.Copy(sum.Add(part))
-			total = total.Add(part.Scale(c.batch.Terms[i].Weight))
+			total = total.Add(part.Scale(e.termWeights[c.firstTerm+i]))
 		}
 		gradient.Copy(gradient.Add(plan.Flatten(torch.Grad(total, model.Parameters, false))))
 	})
@@ -140,7 +153,7 @@ func (e *Engine) Gradient() ([]float64, torch.Tensor, error) {
 }
 
 // Pullback implements [plan.Engine].
-func (e *Engine) Pullback(seeds []float64) (torch.Tensor, error) {
+func (e *Engine) Pullback(weights torch.Tensor, seeds []float64) (torch.Tensor, error) {
 	model := e.plan.Model
 	var byTerm [][]float64
 	for _, b := range e.plan.Batches {
@@ -149,7 +162,7 @@ func (e *Engine) Pullback(seeds []float64) (torch.Tensor, error) {
 		}
 	}
 	gradient := torch.Zeros(model.Weights.Options(), model.Weights.Numel())
-	return gradient, e.each(func(c chunk, residuals []torch.Tensor) {
+	return gradient, e.each(weights, func(c chunk, residuals []torch.Tensor) {
 		total := torch.Zeros(gradient.Options())
 		for i, r := range residuals {
 			total = total.Add(r.Mul(torch.FromSlice(gradient.Options(), byTerm[c.firstTerm+i][c.start:][:c.points])).Sum())
@@ -159,7 +172,8 @@ func (e *Engine) Pullback(seeds []float64) (torch.Tensor, error) {
 }
 
 // Jacobian implements [plan.Engine]. It takes a backward pass for each residual, and so is slow.
-func (e *Engine) Jacobian(spans []plan.Span, scales []float64) (torch.Tensor, error) {
+func (e *Engine) Jacobian(weights torch.Tensor, spans []plan.Span, scales []float64) (torch.Tensor, error) {
+	e.load(weights)
 	model, count := e.plan.Model, 0
 	for i, span := range spans {
 		count += span.Count * len(e.plan.Batches[i].Terms)
@@ -185,12 +199,12 @@ func (e *Engine) Jacobian(spans []plan.Span, scales []float64) (torch.Tensor, er
 }
 
 // Train implements [plan.Engine].
-func (e *Engine) Train(n int) (losses []float64, err error) {
+func (e *Engine) Train(optimizer *optim.Optimizer, n int) (losses []float64, err error) {
 	for ; n > 0 && err == nil && finite.All(losses...); n-- {
 		err = torch.Try(func() (err error) {
 			var gradient torch.Tensor
-			if losses, gradient, err = e.Gradient(); err == nil && finite.All(losses...) {
-				e.plan.Optimizer.Step(gradient)
+			if losses, gradient, err = e.Gradient(optimizer.Weights); err == nil && finite.All(losses...) {
+				optimizer.Step(gradient)
 			}
 			return err
 		})

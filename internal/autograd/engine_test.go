@@ -19,10 +19,9 @@ func TestNewPointsAreSeen(t *testing.T) {
 		}
 		engine := autograd.New(p)
 		defer engine.Close()
-		p.Batches[0].Points = expr.Points{x: {10, 20}}
-		enginetest.Must(t, engine.Bind(0))
-		residuals, err := engine.Residuals()
+		enginetest.Must(t, engine.SetPoints(0, expr.Points{x: {10, 20}}))
+		residuals, err := engine.Residuals(p.Model.Vector([]float64{5}))
 		enginetest.Must(t, err)
-		enginetest.Near(t, "6x", residuals[0], []float64{60, 120}, 1e-15)
+		enginetest.Near(t, "2 k x", residuals[0], []float64{100, 200}, 1e-15)
 	})
 }

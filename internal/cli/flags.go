@@ -66,17 +66,6 @@ func (f *Flags) ParseWithOperands() ([]string, error) {
 	return f.Args(), Usage(err)
 }
 
-// Given returns the text of each of some flags that has been set.
-func (f *Flags) Given(names ...string) map[string]string {
-	given := map[string]string{}
-	for _, name := range names {
-		if f.Changed(name) {
-			given[name] = f.Lookup(name).Value.String()
-		}
-	}
-	return given
-}
-
 func (f *Flags) names() string {
 	var names []string
 	f.VisitAll(func(flag *pflag.Flag) { names = append(names, "-"+flag.Name) })

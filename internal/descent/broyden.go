@@ -12,36 +12,36 @@ import (
 // Broyden is Al-Baali's self-scaled Broyden method. It keeps a whole inverse Hessian.
 func Broyden(s *Search) {
 	n := len(s.Weights)
-	h := &dense{search: s, matrix: torch.Zeros(s.options(), n, n), scale: 1}
+	h := &scaledInverse{search: s, matrix: torch.Zeros(s.Space.options(), n, n), scale: 1}
 	if len(s.Memory.Vectors) == 0 {
 		h.forget()
 	} else {
-		h.matrix.Copy(s.column(s.Memory.Vectors[0]).Reshape(n, n))
+		h.matrix.Copy(s.Space.column(s.Memory.Vectors[0]).Reshape(n, n))
 	}
 	s.quasiNewton(h)
 	h.flush()
 	s.Memory.Vectors = [][]float64{h.matrix.Values()}
 }
 
-// dense is scale * (matrix + the sum of each left times its right transposed). Updates wait in those
+// scaledInverse is scale * (matrix + the sum of each left times its right transposed). Updates wait in those
 // lists, since one product of several costs about as much as a single pass over the matrix.
-type dense struct {
+type scaledInverse struct {
 	search      *Search
 	matrix      torch.Tensor
 	scale       float64
 	left, right [][]float64
 }
 
-func (h *dense) forget() {
+func (h *scaledInverse) forget() {
 	s := h.search
-	h.matrix.Copy(torch.Zeros(s.options()))
-	h.matrix.Diagonal().Copy(torch.FromSlice(s.options(), floats.MulTo(make([]float64, len(s.Units)), s.Units, s.Units)))
+	h.matrix.Copy(torch.Zeros(s.Space.options()))
+	h.matrix.Diagonal().Copy(torch.FromSlice(s.Space.options(), floats.MulTo(make([]float64, len(s.Space.Units)), s.Space.Units, s.Space.Units)))
 	h.scale, h.left, h.right = 1, nil, nil
 }
 
-func (h *dense) flush() {
+func (h *scaledInverse) flush() {
 	rows := func(vectors [][]float64) torch.Tensor {
-		return h.search.column(slices.Concat(vectors...)).Reshape(len(vectors), -1)
+		return h.search.Space.column(slices.Concat(vectors...)).Reshape(len(vectors), -1)
 	}
 	if len(h.left) > 0 {
 		h.matrix.AddProduct(h.scale, rows(h.left).T().Scale(h.scale), rows(h.right))
@@ -49,8 +49,8 @@ func (h *dense) flush() {
 	}
 }
 
-func (h *dense) restart(gradient []float64) []float64 {
-	product := h.matrix.Matmul(torch.FromSlice(h.search.options(), gradient)).Values()
+func (h *scaledInverse) restart(gradient []float64) []float64 {
+	product := h.matrix.Matmul(torch.FromSlice(h.search.Space.options(), gradient)).Values()
 	for i, left := range h.left {
 		floats.AddScaled(product, floats.Dot(h.right[i], gradient), left)
 	}
@@ -60,7 +60,7 @@ func (h *dense) restart(gradient []float64) []float64 {
 
 // learn applies H <- (H - z z'/yz + phi yz v v') / tau + s s'/ys, where s is the step, y the change
 // in the gradient, z = H y, and v = s/ys - z/yz.
-func (h *dense) learn(m move) []float64 {
+func (h *scaledInverse) learn(m move) []float64 {
 	const waiting = 32
 	product := h.restart(m.after)
 	z := plus(product, -1, m.product)

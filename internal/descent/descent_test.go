@@ -25,26 +25,49 @@ func (f squares) jacobian(x []float64) *mat.Dense {
 	return j
 }
 
-func (f squares) Pullback(x, seeds []float64) []float64 {
+func (f squares) Gradient(x []float64) (float64, []float64) {
+	r := f(x)
+	return floats.Dot(r, r), times(2, matrix{f.jacobian(x)}.Pullback(r))
+}
+
+func (f squares) Linearise(x []float64) LinearSolver {
+	space, j := Space{Units: slices.Repeat([]float64{1}, len(x))}, matrix{f.jacobian(x)}
+	if len(f(x)) < len(x) {
+		return NewDual(space, j)
+	}
+	return NewDense(space, j)
+}
+
+type matrix struct{ *mat.Dense }
+
+func (j matrix) Pullback(seeds []float64) []float64 {
 	var product mat.VecDense
-	product.MulVec(f.jacobian(x).T(), mat.NewVecDense(len(seeds), seeds))
+	product.MulVec(j.T(), mat.NewVecDense(len(seeds), seeds))
 	return product.RawVector().Data
 }
 
-func (f squares) Gradient(x []float64) (float64, []float64) {
-	r := f(x)
-	return floats.Dot(r, r), times(2, f.Pullback(x, r))
+func (j matrix) Columns(_ bool, use func(torch.Tensor)) {
+	use(torch.FromSlice(wide, j.RawMatrix().Data).Reshape(-1, j.RawMatrix().Cols).T())
 }
 
-func (f squares) Jacobian(x []float64, _ bool, use func(torch.Tensor)) {
-	use(torch.FromSlice(wide, f.jacobian(x).RawMatrix().Data).Reshape(-1, len(x)).T())
+func TestBothFormsTakeTheDampedStep(t *testing.T) {
+	// With J = [1 2; 3 4; 5 6], units of 1 and 0.5 and a damping of 2, the matrix is [37 44; 44 64], and J'r is [9 12].
+	space, j := Space{Units: []float64{1, 0.5}}, matrix{mat.NewDense(3, 2, []float64{1, 2, 3, 4, 5, 6})}
+	enginetest.Scope(t, func() {
+		for _, solver := range []LinearSolver{NewDense(space, j), NewDual(space, j)} {
+			if !solver.Factor(2) {
+				t.Fatal("no factor")
+			}
+			enginetest.Near(t, "the step", solver.Step([]float64{1, 1, 1}), []float64{-48.0 / 432, -48.0 / 432}, 1e-13)
+		}
+	})
 }
 
 var wide = torch.Options{DType: torch.Float64}
 
 // descend returns the search after some rounds of 50 steps.
 func descend(t *testing.T, method Method, f squares, start []float64, rounds int) *Search {
-	s := &Search{Objective: f, Weights: start, Units: slices.Repeat([]float64{1}, len(start))}
+	s := &Search{Smooth: f, Squares: f, Weights: start, Space: Space{Units: slices.Repeat([]float64{1}, len(start))}}
 	for range rounds {
 		steps := 50
 		s.Next = func() bool { steps--; return steps >= 0 }
@@ -89,11 +112,11 @@ func TestFailuresRecover(t *testing.T) {
 
 func TestBroydenMeetsTheSecantCondition(t *testing.T) {
 	enginetest.Scope(t, func() {
-		s := &Search{Objective: squares(rosenbrock), Weights: []float64{-1.2, 1, 0.5}, Units: []float64{1, 2, 0.5}}
-		h := &dense{search: s, matrix: torch.Zeros(wide, 3, 3)}
+		s := &Search{Smooth: squares(rosenbrock), Weights: []float64{-1.2, 1, 0.5}, Space: Space{Units: []float64{1, 2, 0.5}}}
+		h := &scaledInverse{search: s, matrix: torch.Zeros(wide, 3, 3)}
 		h.forget()
 		var gradient []float64
-		s.Loss, gradient = s.Objective.Gradient(s.Weights)
+		s.Loss, gradient = s.Smooth.Gradient(s.Weights)
 		product := h.restart(gradient)
 		for range 20 { // past a flush
 			m, ok := s.lineSearch(product, gradient)
@@ -109,7 +132,7 @@ func TestBroydenMeetsTheSecantCondition(t *testing.T) {
 
 func TestCholeskyByBlocks(t *testing.T) {
 	enginetest.Scope(t, func() {
-		s := &Search{Gram: func(out torch.Tensor, sign float64, a torch.Tensor) { out.AddProduct(1, a.Scale(sign), a.T()) }}
+		s := Space{Gram: func(out torch.Tensor, sign float64, a torch.Tensor) { out.AddProduct(1, a.Scale(sign), a.T()) }}
 		a := torch.NewGenerator(1).Uniform(-1, 1, 150, 200).To(wide)
 		matrix, b := a.Matmul(a.T()), a.Narrow(1, 0, 1)
 		lower, ok := s.cholesky(matrix)

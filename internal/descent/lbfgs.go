@@ -32,9 +32,9 @@ func (h limited) restart(gradient []float64) []float64 {
 		along[i] = floats.Dot(pair[0], q) / curvatures[i]
 		floats.AddScaled(q, -along[i], pair[1])
 	}
-	if q = h.search.squaredUnits(q); len(pairs) > 0 {
+	if q = h.search.Space.squaredUnits(q); len(pairs) > 0 {
 		change := pairs[len(pairs)-1][1]
-		floats.Scale(curvatures[len(pairs)-1]/floats.Dot(change, h.search.squaredUnits(change)), q)
+		floats.Scale(curvatures[len(pairs)-1]/floats.Dot(change, h.search.Space.squaredUnits(change)), q)
 	}
 	for i, pair := range pairs {
 		floats.AddScaled(q, along[i]-floats.Dot(pair[1], q)/curvatures[i], pair[0])

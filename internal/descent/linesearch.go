@@ -28,7 +28,7 @@ type move struct {
 // from steepest descent, and gives up only if that fails too.
 func (s *Search) quasiNewton(h inverseHessian) {
 	var gradient []float64
-	s.Loss, gradient = s.Objective.Gradient(s.Weights)
+	s.Loss, gradient = s.Smooth.Gradient(s.Weights)
 	product := h.restart(gradient)
 	for failures := 0; failures < 2 && s.Next(); {
 		scope(func() {
@@ -58,7 +58,7 @@ func (s *Search) lineSearch(product, gradient []float64) (m move, ok bool) {
 	search.Init(first, slope, length)
 	for range trials {
 		weights := plus(start, -length, product)
-		loss, after := s.Objective.Gradient(weights)
+		loss, after := s.Smooth.Gradient(weights)
 		slopeAfter := -floats.Dot(product, after)
 		if sum := loss + slopeAfter; math.IsNaN(sum) || math.IsInf(sum, 0) {
 			if length /= 10; ok {

@@ -12,6 +12,7 @@ import (
 	"pgregory.net/rapid"
 
 	"github.com/gopinn/gopinn/internal/plan"
+	"github.com/gopinn/gopinn/optim"
 	"github.com/gopinn/gopinn/torch"
 )
 
@@ -76,16 +77,17 @@ type Outcome struct {
 	Change                      []float64 // of the weights, in three steps
 }
 
-// Observe runs an engine and closes it. It leaves the weights and the optimizer as they were.
+// Observe runs an engine and closes it. It leaves the weights as they were.
 func Observe(t rapid.TB, p *plan.Plan, e plan.Engine) (o Outcome) {
 	t.Helper()
 	defer e.Close()
-	residuals, err := e.Residuals()
+	weights := p.Model.Weights.Clone()
+	residuals, err := e.Residuals(weights)
 	Must(t, err)
 	for _, r := range residuals {
 		o.Residuals = append(o.Residuals, r...)
 	}
-	losses, gradient, err := e.Gradient()
+	losses, gradient, err := e.Gradient(weights)
 	Must(t, err)
 	o.Losses, o.Gradient = losses, gradient.Values()
 
@@ -93,7 +95,7 @@ func Observe(t rapid.TB, p *plan.Plan, e plan.Engine) (o Outcome) {
 	for i := range seeds {
 		seeds[i] = math.Sin(float64(i + 1))
 	}
-	pullback, err := e.Pullback(seeds)
+	pullback, err := e.Pullback(weights, seeds)
 	Must(t, err)
 	// The autograd engine takes a pass for each row, so these are a few from as late as they can start.
 	var spans []plan.Span
@@ -101,20 +103,21 @@ func Observe(t rapid.TB, p *plan.Plan, e plan.Engine) (o Outcome) {
 		start := (b.Points.Len() - 1) / plan.SpanAlignment * plan.SpanAlignment
 		spans = append(spans, plan.Span{Start: start, Count: min(b.Points.Len()-start, 35)})
 	}
-	jacobian, err := e.Jacobian(spans, seeds[:len(residuals)])
+	jacobian, err := e.Jacobian(weights, spans, seeds[:len(residuals)])
 	Must(t, err)
 	o.Pullback, o.Jacobian = pullback.Values(), jacobian.Values()
 
-	weights, moments, steps := p.Model.Weights.Clone(), p.Optimizer.Moments.Clone(), p.Optimizer.Steps
-	_, err = e.Train(3)
+	// Moments that are not zero keep a step smooth in the gradient.
+	optimizer := optim.New(p.Rule, 1e-3, p.Model.Weights)
+	optimizer.Steps = 7
+	optimizer.Moments.Copy(torch.NewGenerator(1).Uniform(0.5, 1, optimizer.Moments.Shape()...))
+	_, err = e.Train(optimizer, 3)
 	Must(t, err)
-	if p.Optimizer.Steps != steps+3 {
-		t.Fatalf("took %d steps of 3", p.Optimizer.Steps-steps)
+	if optimizer.Steps != 10 {
+		t.Fatalf("took %d steps of 3", optimizer.Steps-7)
 	}
 	o.Change = p.Model.Weights.Sub(weights).Values()
 	p.Model.Weights.Copy(weights)
-	p.Optimizer.Moments.Copy(moments)
-	p.Optimizer.Steps = steps
 	return o
 }
 

@@ -47,18 +47,15 @@ func RandomPlan(t *rapid.T, device torch.Device, size Size) *plan.Plan {
 		networks = append(networks, d.network())
 	}
 	unknown := plan.Unknown{Symbol: d.unknown, Value: torch.Scalar(d.options, d.between(0.5, 1.5)).RequireGrad()}
-	p := &plan.Plan{Model: plan.NewModel(networks, []plan.Unknown{unknown}, d.options), Threads: 1 + d.IntN(3), Squares: true}
+	p := &plan.Plan{Model: plan.NewModel(networks, []plan.Unknown{unknown}, d.options), Threads: 1 + d.IntN(3), Wants: plan.Jacobians}
 	for range 1 + d.IntN(2) {
 		p.Batches = append(p.Batches, d.batch())
 	}
 	var err error
 	p.Loss, err = loss.MeanStd(pick(d, 1, 1, d.Float64()))
 	Must(t, err)
-	// Moments that are not zero keep a step smooth in the gradient.
-	p.Optimizer = optim.New(pick(d, optim.Rules()...), 1e-3, p.Model.Weights)
-	p.Optimizer.Steps = d.IntN(20)
-	d.fill(p.Optimizer.Moments, 0.5, 1)
-	t.Logf("%v, loss %v, %v, %d threads", d.options, p.Loss, p.Optimizer.Rule, p.Threads)
+	p.Rule = pick(d, optim.Rules()...)
+	t.Logf("%v, loss %v, %v, %d threads", d.options, p.Loss, p.Rule, p.Threads)
 	return p
 }
 

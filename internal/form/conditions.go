@@ -39,12 +39,11 @@ func (s *System) CheckConditions() Faults {
 			}
 		}
 	}
-	ordinary := len(slices.DeleteFunc(slices.Clone(s.Domain.Variables), func(v region.Variable) bool { return v.Kind == region.Parameter })) == 1
-	if !ordinary {
+	if !s.Ordinary() {
 		c.checkFaces()
 	}
 	for i, v := range s.Domain.Variables {
-		if v.Kind == region.Time || v.Kind == region.Space && ordinary {
+		if v.Kind == region.Time || v.Kind == region.Space && s.Ordinary() {
 			c.checkOrder(i)
 		}
 	}

@@ -70,6 +70,20 @@ func (s Set) Interior() bool { return s.Region != nil && s.Region.Interior() }
 // Fixed reports whether the set has the same points whenever they are drawn.
 func (s Set) Fixed() bool { return s.Region == nil || s.Region.Dimensions() == 0 }
 
+// Residuals returns those of some sets in turn.
+func Residuals(sets []Set) (all []Residual) {
+	for _, set := range sets {
+		all = append(all, set.Residuals...)
+	}
+	return all
+}
+
+// Estimated reports whether a field is an unknown function.
+func (s *System) Estimated(field expr.Expr) bool {
+	_, ok := s.Stated.Starts[field]
+	return ok
+}
+
 // Fields returns those of every network in turn.
 func (s *System) Fields() (fields []expr.Expr) {
 	for _, n := range s.Networks {

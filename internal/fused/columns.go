@@ -7,36 +7,38 @@ import (
 
 	"github.com/gopinn/gopinn/expr"
 	"github.com/gopinn/gopinn/internal/kernel"
+	"github.com/gopinn/gopinn/internal/plan"
 	"github.com/gopinn/gopinn/torch"
 )
 
 // binding is how one batch's columns come from its points.
 type binding struct {
-	variables []expr.Expr
-	columns   *expr.Func // of the variables
-	count     int        // of columns
-	offset    int        // in the engine's columns
+	variables     []expr.Expr
+	columns       *expr.Func // of the variables
+	count         int        // of columns
+	offset        int        // in the engine's columns
+	points, terms int
 }
 
-func (e *Engine) layOutColumns(k *kernel.Kernel) error {
+func (e *Engine) layOutColumns(k *kernel.Kernel, batches []plan.Batch) error {
 	const alignment = 16 // numbers: a whole vector, or more
 	var table []float64
 	size := 0
 	for i, b := range k.Batches {
-		variables := slices.Collect(maps.Keys(e.plan.Batches[i].Points))
+		variables := slices.Collect(maps.Keys(batches[i].Points))
 		columns, err := expr.Compile(variables, b.Columns)
 		if err != nil {
 			return err
 		}
-		e.bindings = append(e.bindings, binding{variables, columns, len(b.Columns), size})
+		e.bindings = append(e.bindings, binding{variables, columns, len(b.Columns), size, b.Points, b.Terms})
 		table = append(table, float64(b.Points), float64(size), float64(e.outputs))
 		size += roundUp(roundUp(b.Points, e.backend.Tile(i))*len(b.Columns), alignment)
 		e.outputs += b.Points * b.Terms
 	}
 	e.columns = e.hold(torch.Zeros(e.options(k.DType), size))
-	e.job.Columns, e.job.Batches = e.columns.Data(), e.upload(torch.Int64, table)
-	for i := range k.Batches {
-		if err := e.Bind(i); err != nil {
+	e.job.Columns, e.job.Batches = e.columns.Data(), e.hold(torch.FromSlice(e.options(torch.Int64), table)).Data()
+	for i, b := range batches {
+		if err := e.SetPoints(i, b.Points); err != nil {
 			return err
 		}
 	}
@@ -45,16 +47,10 @@ func (e *Engine) layOutColumns(k *kernel.Kernel) error {
 
 func roundUp(n, multiple int) int { return (n + multiple - 1) / multiple * multiple }
 
-// Bind implements [plan.Engine]. It works out the columns in float64, some tiles at a time. The last
+// SetPoints implements [plan.Engine]. It works out the columns in float64, some tiles at a time. The last
 // tile is filled up with the last point: zeros might give NaN, and a seed of 0 would not hide that.
-func (e *Engine) Bind(batch int) (err error) {
-	b, points, tile := e.bindings[batch], e.plan.Batches[batch].Points, e.backend.Tile(batch)
-	var weights []float64
-	for _, t := range e.plan.Terms() {
-		weights = append(weights, t.Weight)
-	}
-	e.weights.Copy(torch.FromSlice(e.options(torch.Float64), weights))
-
+func (e *Engine) SetPoints(batch int, points expr.Points) (err error) {
+	b, tile := e.bindings[batch], e.backend.Tile(batch)
 	var given [][]float64
 	for _, v := range b.variables {
 		given = append(given, points[v])

@@ -15,6 +15,7 @@ import (
 	"github.com/gopinn/gopinn/internal/fused/cuda/driver"
 	"github.com/gopinn/gopinn/internal/kernel"
 	"github.com/gopinn/gopinn/internal/plan"
+	"github.com/gopinn/gopinn/optim"
 	"github.com/gopinn/gopinn/torch"
 )
 
@@ -34,19 +35,19 @@ type Backend interface {
 
 // Engine is a [plan.Engine].
 type Engine struct {
-	plan     *plan.Plan
-	backend  Backend
-	job      kernel.Job
-	tasks    map[kernel.Task]task
-	tensors  []torch.Tensor // that the job points into
-	gradient torch.Tensor
-	losses   torch.Tensor
-	weights  torch.Tensor // of the terms
-	taken    torch.Tensor
-	columns  torch.Tensor
-	rows     torch.Tensor // the latest Jacobian, and room to spare
-	bindings []binding
-	outputs  int // residuals of all terms
+	model       torch.Options // of the weights
+	backend     Backend
+	job         kernel.Job
+	tasks       map[kernel.Task]task
+	tensors     []torch.Tensor // that the job points into
+	gradient    torch.Tensor
+	losses      torch.Tensor
+	termWeights torch.Tensor
+	taken       torch.Tensor
+	columns     torch.Tensor
+	rows        torch.Tensor // the latest Jacobian, and room to spare
+	bindings    []binding
+	outputs     int // residuals of all terms
 }
 
 // task is a compiled [kernel.Task], and its memory.
@@ -96,29 +97,29 @@ func NewOn(ctx context.Context, p *plan.Plan, backend func(*kernel.Kernel) (Back
 	if err != nil {
 		return nil, err
 	}
-	e := &Engine{plan: p, tasks: map[kernel.Task]task{}}
+	e := &Engine{model: p.Model.Weights.Options(), tasks: map[kernel.Task]task{}}
 	if e.backend, err = backend(k); err != nil {
 		return nil, err
 	}
-	tasks := []kernel.Task{kernel.TaskResiduals}
-	if p.Squares {
-		tasks = []kernel.Task{kernel.TaskTrain, kernel.TaskRows, kernel.TaskResiduals}
-	} else if p.Optimizer != nil {
-		tasks = []kernel.Task{kernel.TaskTrain}
+	tasks := [...][]kernel.Task{
+		plan.Residuals: {kernel.TaskResiduals}, plan.Gradients: {kernel.TaskTrain}, plan.Jacobians: {kernel.TaskTrain, kernel.TaskRows, kernel.TaskResiduals},
 	}
-	if err := e.load(ctx, tasks...); err != nil {
+	if err := e.load(ctx, tasks[p.Wants]...); err != nil {
 		return nil, err
 	}
-	e.weights = e.hold(torch.Zeros(e.options(torch.Float64), k.Terms))
-	e.job = kernel.Job{Weights: p.Model.Weights.Data(), TermWeights: e.weights.Data(), Workers: int64(e.backend.Workers())}
-	if p.Optimizer != nil {
-		e.gradient = e.hold(torch.Zeros(e.options(k.DType), k.Weights))
-		e.losses = e.hold(torch.Zeros(e.options(torch.Float64), k.Terms))
-		e.taken = e.hold(torch.Zeros(e.options(torch.Int64)))
-		e.job.Moments, e.job.Gradient, e.job.Losses, e.job.Taken = p.Optimizer.Moments.Data(), e.gradient.Data(), e.losses.Data(), e.taken.Data()
+	zeros := func(d torch.DType, shape ...int) torch.Tensor { return e.hold(torch.Zeros(e.options(d), shape...)) }
+	e.termWeights, e.losses = zeros(torch.Float64, k.Terms), zeros(torch.Float64, k.Terms)
+	e.gradient, e.taken, e.rows = zeros(k.DType, k.Weights), zeros(torch.Int64), zeros(k.DType, 0)
+	e.job = kernel.Job{
+		TermWeights: e.termWeights.Data(), Gradient: e.gradient.Data(), Losses: e.losses.Data(), Taken: e.taken.Data(), Workers: int64(e.backend.Workers()),
 	}
-	e.rows = torch.Zeros(e.options(k.DType), 0).Keep()
-	return e, e.layOutColumns(k)
+	e.SetTermWeights(p.TermWeights())
+	return e, e.layOutColumns(k, p.Batches)
+}
+
+// SetTermWeights implements [plan.Engine].
+func (e *Engine) SetTermWeights(weights []float64) {
+	e.termWeights.Copy(torch.FromSlice(e.options(torch.Float64), weights))
 }
 
 // Identity is the same for engines that run the same code.
@@ -139,18 +140,18 @@ func (e *Engine) load(ctx context.Context, tasks ...kernel.Task) error {
 }
 
 // run compiles a task if need be, and has it do a job.
-func (e *Engine) run(t kernel.Task, job kernel.Job) error {
+func (e *Engine) run(t kernel.Task, weights torch.Tensor, job kernel.Job) error {
 	if e.tasks[t].run == nil {
 		if err := e.load(context.Background(), t); err != nil {
 			return err
 		}
 	}
-	job.Scratch = e.tasks[t].scratch
+	job.Weights, job.Scratch = weights.Data(), e.tasks[t].scratch
 	return e.tasks[t].run(&job)
 }
 
 func (e *Engine) options(d torch.DType) torch.Options {
-	return torch.Options{DType: d, Device: e.plan.Model.Weights.Options().Device}
+	return torch.Options{DType: d, Device: e.model.Device}
 }
 
 // hold keeps a tensor until Close.
@@ -160,53 +161,49 @@ func (e *Engine) hold(t torch.Tensor) torch.Tensor {
 	return t
 }
 
-func (e *Engine) upload(d torch.DType, values []float64) unsafe.Pointer {
-	return e.hold(torch.FromSlice(e.options(d), values)).Data()
-}
-
 // Residuals implements [plan.Engine].
-func (e *Engine) Residuals() ([][]float64, error) {
-	job, out := e.job, torch.Zeros(e.plan.Model.Weights.Options(), e.outputs)
+func (e *Engine) Residuals(weights torch.Tensor) ([][]float64, error) {
+	job, out := e.job, torch.Zeros(e.model, e.outputs)
 	defer out.Free()
 	job.Residuals = out.Data()
-	if err := e.run(kernel.TaskResiduals, job); err != nil {
+	if err := e.run(kernel.TaskResiduals, weights, job); err != nil {
 		return nil, err
 	}
 	var all [][]float64
 	values := out.Values()
-	for _, b := range e.plan.Batches {
-		n := b.Points.Len() * len(b.Terms)
-		all, values = slices.AppendSeq(all, slices.Chunk(values[:n], b.Points.Len())), values[n:]
+	for _, b := range e.bindings {
+		n := b.points * b.terms
+		all, values = slices.AppendSeq(all, slices.Chunk(values[:n], b.points)), values[n:]
 	}
 	return all, nil
 }
 
 // Gradient implements [plan.Engine].
-func (e *Engine) Gradient() ([]float64, torch.Tensor, error) {
-	if err := e.run(kernel.TaskTrain, e.job); err != nil {
+func (e *Engine) Gradient(weights torch.Tensor) ([]float64, torch.Tensor, error) {
+	if err := e.run(kernel.TaskTrain, weights, e.job); err != nil {
 		return nil, torch.Tensor{}, err
 	}
 	return e.losses.Values(), e.gradient.Clone(), nil
 }
 
 // Pullback implements [plan.Engine].
-func (e *Engine) Pullback(seeds []float64) (torch.Tensor, error) {
+func (e *Engine) Pullback(weights torch.Tensor, seeds []float64) (torch.Tensor, error) {
 	job := e.job
 	job.Residuals = torch.FromSlice(e.gradient.Options(), seeds).Data()
-	if err := e.run(kernel.TaskTrain, job); err != nil {
+	if err := e.run(kernel.TaskTrain, weights, job); err != nil {
 		return torch.Tensor{}, err
 	}
 	return e.gradient.Clone(), nil
 }
 
 // Jacobian implements [plan.Engine].
-func (e *Engine) Jacobian(spans []plan.Span, scales []float64) (torch.Tensor, error) {
+func (e *Engine) Jacobian(weights torch.Tensor, spans []plan.Span, scales []float64) (torch.Tensor, error) {
 	var table []float64
-	count, weights := 0, e.plan.Model.Weights
+	count := 0
 	for i, span := range spans {
 		b := e.bindings[i]
 		table = append(table, float64(span.Count), float64(b.offset+span.Start*b.count), float64(count))
-		count += span.Count * len(e.plan.Batches[i].Terms)
+		count += span.Count * b.terms
 	}
 	// An odd number of cache lines, so that the rows fall in every set of the cache.
 	stride := (count+15)/16*16 + 8
@@ -217,23 +214,22 @@ func (e *Engine) Jacobian(spans []plan.Span, scales []float64) (torch.Tensor, er
 	job := e.job
 	job.Residuals, job.Stride = e.rows.Data(), int64(stride)
 	job.Batches, job.TermWeights = torch.FromSlice(e.options(torch.Int64), table).Data(), torch.FromSlice(e.options(torch.Float64), scales).Data()
-	if err := e.run(kernel.TaskRows, job); err != nil {
+	if err := e.run(kernel.TaskRows, weights, job); err != nil {
 		return torch.Tensor{}, err
 	}
 	return e.rows.Narrow(0, 0, stride*weights.Numel()).Reshape(-1, stride).Narrow(1, 0, count), nil
 }
 
 // Train implements [plan.Engine].
-func (e *Engine) Train(n int) ([]float64, error) {
-	optimizer := e.plan.Optimizer
+func (e *Engine) Train(optimizer *optim.Optimizer, n int) ([]float64, error) {
 	var numbers []float64
 	for step := range n {
 		numbers = append(numbers, optimizer.Schedule(optimizer.Steps+1+step)...)
 	}
 	job, schedule := e.job, torch.FromSlice(e.options(torch.Float64), numbers)
 	defer schedule.Free()
-	job.Steps, job.Schedule = int64(n), schedule.Data()
-	if err := e.run(kernel.TaskTrain, job); err != nil {
+	job.Steps, job.Schedule, job.Moments = int64(n), schedule.Data(), optimizer.Moments.Data()
+	if err := e.run(kernel.TaskTrain, optimizer.Weights, job); err != nil {
 		return nil, err
 	}
 	optimizer.Steps += int(e.taken.Item())

@@ -69,7 +69,8 @@ func TestVectorMathsIsAccurate(t *testing.T) {
 		for _, target := range targets() {
 			enginetest.Scope(t, func() {
 				xs := p.arguments()
-				got, err := on(t, target, neuron(t, p.dtype, identity, xs, functions...)).Residuals()
+				made := neuron(t, p.dtype, identity, xs, functions...)
+				got, err := on(t, target, made).Residuals(made.Model.Weights)
 				enginetest.Must(t, err)
 				for i, x := range xs {
 					reference.Eval(want, []float64{x})
@@ -122,7 +123,7 @@ func TestREActIsFiniteWhereItsValuesFit(t *testing.T) {
 				}
 				jet := neuron(t, p.dtype, models.REAct.Starting(s...), xs, u, u.D(x), u.D(x, x), u.D(x, x, x))
 				for _, engine := range []plan.Engine{on(t, targets()[0], jet), autograd.New(jet)} {
-					got, err := engine.Residuals()
+					got, err := engine.Residuals(jet.Model.Weights)
 					enginetest.Must(t, err)
 					for i, z := range xs {
 						want := reactJet(z, s[0], s[1], s[2], s[3])

@@ -17,18 +17,23 @@ type lowering struct {
 	offsets map[torch.Tensor]int // of each parameter in the weights
 	columns []expr.Expr          // of the batch in hand
 
+	learned func(expr.Expr) bool // whether an expression depends on the weights
+
 	forwardOnly bool
 }
 
 func newLowering(m *plan.Model) (*lowering, error) {
 	l, offset := &lowering{model: m, offsets: map[torch.Tensor]int{}}, 0
+	l.learned = expr.Memo(func(e expr.Expr, learned func(expr.Expr) bool) bool {
+		_, unknown := m.Unknown(e)
+		return unknown || e.Op() == expr.OpField || slices.ContainsFunc(e.Args(), learned)
+	})
 	for _, t := range m.Parameters {
 		l.offsets[t] = offset
 		offset += t.Numel()
 	}
 	for _, n := range m.Networks {
-		mlp, ok := n.Module.(*models.MLP)
-		if !ok || slices.ContainsFunc(mlp.Activations, func(a *models.Nonlinearity) bool { return !a.Activation.Traceable() }) {
+		if n.MLP == nil || slices.ContainsFunc(n.MLP.Activations, func(a *models.Nonlinearity) bool { return !a.Activation.Traceable() }) {
 			return nil, fmt.Errorf("%w for %v", ErrOpaque, n.Fields[0])
 		}
 	}
@@ -44,11 +49,12 @@ func (l *lowering) batch(b plan.Batch) Batch {
 	l.columns = nil
 	batch := Batch{Points: b.Points.Len(), Typical: cmp.Or(b.Typical, b.Points.Len()), Terms: len(b.Terms)}
 	passes, residuals := l.model.Passes(b)
+	given := l.liftGiven(passes, residuals)
 	point, reads := &batch.Point, map[expr.Expr]expr.Expr{}
 	var outs []expr.Expr
 	for _, pass := range passes {
 		network := l.model.Networks[pass.Network]
-		mlp := network.Module.(*models.MLP)
+		mlp := network.MLP
 		batch.Passes = append(batch.Passes, l.pass(pass, network.Inputs, mlp, len(outs)))
 		for _, read := range pass.Reads {
 			out := Out.at(len(outs))
@@ -75,7 +81,10 @@ func (l *lowering) batch(b plan.Batch) Batch {
 	if !l.forwardOnly {
 		point.Backward = slices.Concat(writes(OutAdjoint, outs), writes(ParamAdjoint, point.params())).rewrite(adjoint)
 	}
-	batch.Outs, batch.Columns = len(outs), l.columns
+	for _, column := range l.columns {
+		batch.Columns = append(batch.Columns, given(column))
+	}
+	batch.Outs = len(outs)
 	return batch
 }
 
@@ -105,10 +114,6 @@ func indexIn[T comparable](list *[]T, item T) int {
 // outputs by the table, unknowns as the stage's params, and each largest part that depends on the
 // points alone as a column.
 func (l *lowering) binder(s *Stage, reads map[expr.Expr]expr.Expr) func(expr.Expr) expr.Expr {
-	learned := expr.Memo(func(e expr.Expr, learned func(expr.Expr) bool) bool {
-		_, unknown := l.model.Unknown(e)
-		return unknown || e.Op() == expr.OpField || slices.ContainsFunc(e.Args(), learned)
-	})
 	return expr.Memo(func(e expr.Expr, bind func(expr.Expr) expr.Expr) expr.Expr {
 		if read, ok := reads[e]; ok {
 			return read
@@ -116,7 +121,7 @@ func (l *lowering) binder(s *Stage, reads map[expr.Expr]expr.Expr) func(expr.Exp
 		if unknown, ok := l.model.Unknown(e); ok {
 			return s.param(l.offsets[unknown], 0)
 		}
-		if e.Op() != expr.OpConst && !learned(e) {
+		if e.Op() != expr.OpConst && !l.learned(e) {
 			return Column.at(indexIn(&l.columns, e))
 		}
 		return e.MapArgs(bind)

@@ -12,13 +12,12 @@ import (
 // Interpret returns each term's residual at each of its points, by running the forward programs in Go, in
 // float64. It is for a few points, where a compiler would take longer. Autograd would serve too, but its
 // graph grows several times with each order of derivative, to gigabytes at the sixth.
-func Interpret(m *plan.Model, batches ...plan.Batch) (residuals [][]float64, err error) {
+func Interpret(m *plan.Model, weights []float64, batches ...plan.Batch) (residuals [][]float64, err error) {
 	l, err := newLowering(m)
 	if err != nil {
 		return nil, err
 	}
 	l.forwardOnly = true
-	weights := m.Weights.Values()
 	for _, b := range batches {
 		lowered := l.batch(b)
 		columns, err := expr.Evaluate(b.Points, lowered.Columns...)

@@ -11,7 +11,7 @@ import (
 
 	"github.com/gopinn/gopinn/expr"
 	"github.com/gopinn/gopinn/internal/plan"
-	"github.com/gopinn/gopinn/models"
+	"github.com/gopinn/gopinn/optim"
 	"github.com/gopinn/gopinn/torch"
 )
 
@@ -23,7 +23,7 @@ type Kernel struct {
 	Batches  []Batch
 	Matrices []Matrix // in order of offset
 
-	// Loss and Update are nil if the plan has no optimizer.
+	// Loss is nil if the plan wants no gradients, and Update if it has no rule.
 	Loss   Program
 	Update Program
 	// TwoPass is true if the seeds depend on the statistics, which a first pass must then gather.
@@ -94,9 +94,8 @@ func Lower(p *plan.Plan) (*Kernel, error) {
 		return nil, err
 	}
 	for _, n := range p.Model.Networks {
-		mlp := n.Module.(*models.MLP)
-		for i := 1; i < len(mlp.Activations); i++ {
-			k.Matrices = append(k.Matrices, l.matrix(mlp.Layers[i]))
+		for _, layer := range n.MLP.Layers[1:len(n.MLP.Activations)] {
+			k.Matrices = append(k.Matrices, l.matrix(layer))
 		}
 	}
 	slices.SortFunc(k.Matrices, func(a, b Matrix) int { return a.Offset - b.Offset })
@@ -106,11 +105,13 @@ func Lower(p *plan.Plan) (*Kernel, error) {
 		batch.FirstTerm = k.Terms
 		k.Batches, k.Terms = append(k.Batches, batch), k.Terms+batch.Terms
 	}
-	if o := p.Optimizer; o != nil {
+	if p.Wants >= plan.Gradients {
 		mean, variance := Statistic.at(0), Statistic.at(1)
 		loss := p.Loss.Trace(mean, variance)
 		k.Loss = writes(Loss, []expr.Expr{loss, expr.Diff(loss, mean), expr.Diff(loss, variance)})
 		k.TwoPass = loss != mean
+	}
+	if o := (optim.Optimizer{Rule: p.Rule}); !p.Rule.IsZero() {
 		weight, moments := o.Trace(Weight.at(0), Gradient.at(0), Moment.at, Scheduled.at)
 		k.Update = append(writes(Moment, moments), Write{Slot{Weight, 0}, weight})
 		k.Scheduled = len(o.Schedule(1))

@@ -11,6 +11,7 @@ import (
 // Network is a module that stands for some fields.
 type Network struct {
 	Module models.Module
+	MLP    *models.MLP // the same module if it is a perceptron, and else nil; [NewModel] sets it
 	Inputs []expr.Expr // of the points' variables alone
 	Fields []expr.Expr // one for each output
 }
@@ -34,7 +35,8 @@ type Model struct {
 // NewModel moves the parameters into one vector. Call it inside a [torch.Scope].
 func NewModel(networks []Network, unknowns []Unknown, o torch.Options) *Model {
 	m := &Model{Networks: networks, Unknowns: unknowns}
-	for _, n := range networks {
+	for i, n := range networks {
+		networks[i].MLP, _ = n.Module.(*models.MLP)
 		for _, p := range n.Module.Parameters() {
 			if !slices.Contains(m.Parameters, p) {
 				m.Parameters = append(m.Parameters, p)
@@ -65,7 +67,7 @@ func (m *Model) Clone() *Model {
 	}
 	networks, unknowns := slices.Clone(m.Networks), slices.Clone(m.Unknowns)
 	for i, n := range networks {
-		mlp, made := n.Module.(*models.MLP), &models.MLP{}
+		mlp, made := n.MLP, &models.MLP{}
 		for _, layer := range mlp.Layers {
 			made.Layers = append(made.Layers, &models.Linear{Weight: own(layer.Weight), Bias: own(layer.Bias)})
 		}
@@ -78,6 +80,11 @@ func (m *Model) Clone() *Model {
 		unknowns[i].Value = own(u.Value)
 	}
 	return NewModel(networks, unknowns, m.Weights.Options())
+}
+
+// Vector returns some values as a tensor like the model's weights.
+func (m *Model) Vector(values []float64) torch.Tensor {
+	return torch.FromSlice(m.Weights.Options(), values)
 }
 
 // Flatten returns the elements of tensors in one new vector.

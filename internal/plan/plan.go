@@ -3,22 +3,31 @@ package plan
 
 import (
 	"github.com/gopinn/gopinn/expr"
+	"github.com/gopinn/gopinn/internal/form"
 	"github.com/gopinn/gopinn/loss"
 	"github.com/gopinn/gopinn/optim"
 	"github.com/gopinn/gopinn/torch"
 )
 
-// Plan is a model and the terms to evaluate on it.
+// Plan is a model and the terms to evaluate on it. An engine never changes it, and reads it only as it opens.
 type Plan struct {
 	Model   *Model
 	Batches []Batch
 	Loss    loss.Loss
-	// Optimizer holds the model's weights. Without one, an engine gives only residuals.
-	Optimizer *optim.Optimizer
-	Threads   int
-	// Squares says that Jacobian rows and residuals will be asked for, so that they compile together.
-	Squares bool
+	Threads int
+	Wants   Wants
+	Rule    optim.Rule // of the optimizer that [Engine.Train] will get, if it is called
 }
+
+// Wants is what will be asked of an engine, so that it can compile that at once.
+type Wants int
+
+// Each takes in those before it.
+const (
+	Residuals Wants = iota
+	Gradients
+	Jacobians
+)
 
 // Batch is the terms that share a set of points, and so one pass through each network.
 type Batch struct {
@@ -27,8 +36,24 @@ type Batch struct {
 	// Typical, if it is set, is the number of points to tune the kernel for. Plans that differ only in
 	// their points then share their kernels.
 	Typical int
-	// Redraw, if it is set, changes the points before each step. Engines leave that to their caller.
-	Redraw func(step int) error
+}
+
+// NewBatch returns some residuals on some points.
+func NewBatch(points expr.Points, residuals []form.Residual) Batch {
+	b := Batch{Points: points}
+	for _, r := range residuals {
+		b.Terms = append(b.Terms, Term{r.Name, r.Lowered, r.Weight})
+	}
+	return b
+}
+
+// Formulas returns a batch whose residuals are some formulas to evaluate.
+func Formulas(points expr.Points, formulas []expr.Expr) Batch {
+	b := Batch{Points: points}
+	for _, e := range formulas {
+		b.Terms = append(b.Terms, Term{Residual: e})
+	}
+	return b
 }
 
 // Term is a residual that should be zero. The total loss is the sum of each Weight times the loss
@@ -47,6 +72,14 @@ func (p *Plan) Terms() (terms []Term) {
 	return terms
 }
 
+// TermWeights returns the weight of each of the [Plan.Terms].
+func (p *Plan) TermWeights() (weights []float64) {
+	for _, t := range p.Terms() {
+		weights = append(weights, t.Weight)
+	}
+	return weights
+}
+
 // Residuals returns the expression of each term.
 func (b Batch) Residuals() (residuals []expr.Expr) {
 	for _, t := range b.Terms {
@@ -55,24 +88,26 @@ func (b Batch) Residuals() (residuals []expr.Expr) {
 	return residuals
 }
 
-// Engine evaluates and trains a plan. Its methods work on the model's weights as they are then.
-// Call them inside a [torch.Scope].
+// Engine evaluates and trains a plan. Weights are a vector like [Model.Weights], which the engine may overwrite
+// with them. Call its methods inside a [torch.Scope].
 type Engine interface {
-	// Bind reads a batch's points and its terms' weights again. The number of points may not change.
-	Bind(batch int) error
+	// SetPoints replaces a batch's points with as many others.
+	SetPoints(batch int, points expr.Points) error
+	// SetTermWeights replaces the weight of every term.
+	SetTermWeights(weights []float64)
 	// Residuals returns each term's residual at each of its points.
-	Residuals() ([][]float64, error)
+	Residuals(weights torch.Tensor) ([][]float64, error)
 	// Gradient returns each term's loss, unweighted, and the total loss's gradient by the weights.
-	Gradient() (losses []float64, gradient torch.Tensor, err error)
+	Gradient(weights torch.Tensor) (losses []float64, gradient torch.Tensor, err error)
 	// Pullback returns the gradient of the sum of each residual times its seed. The seeds are in the
 	// order of Residuals.
-	Pullback(seeds []float64) (torch.Tensor, error)
+	Pullback(weights torch.Tensor, seeds []float64) (torch.Tensor, error)
 	// Jacobian returns the gradients of some residuals, each times its term's scale, as the columns of a
 	// matrix. It has a span for each batch, and its order is that of Residuals. It lasts until the next call.
-	Jacobian(spans []Span, scales []float64) (torch.Tensor, error)
-	// Train takes n steps, n > 0, and returns the losses from before the last of them. At losses
+	Jacobian(weights torch.Tensor, spans []Span, scales []float64) (torch.Tensor, error)
+	// Train has an optimizer take n steps, n > 0, and returns the losses from before the last of them. At losses
 	// that are not finite it stops without taking that step, and returns them.
-	Train(n int) (losses []float64, err error)
+	Train(optimizer *optim.Optimizer, n int) (losses []float64, err error)
 	// Close frees the engine's memory.
 	Close()
 }

@@ -1,91 +1,94 @@
 package strategy
 
 import (
+	"errors"
+	"fmt"
 	"math"
 	"slices"
 	"time"
 
-	"github.com/gopinn/gopinn/expr"
+	"github.com/gopinn/gopinn/internal/estimate"
+	"github.com/gopinn/gopinn/internal/form"
+	"github.com/gopinn/gopinn/internal/network"
 	"github.com/gopinn/gopinn/torch"
 )
 
-// Unsolved is the misfit above which a solution cannot be trusted to a digit or so.
-const Unsolved = 0.05
-
-// Result is a run as it stands.
-type Result struct {
-	*State
-	Checkpoint *State // from the start of the last round, if that was cut short
-	Stop       Stop
-	Elapsed    time.Duration
-	Along      expr.Expr     // the variable that the windows divide
-	Errors     []Uncertainty // of each unknown, once the run has stopped
-	Judged     bool          // whether the terms have been measured
-	Collapsed  bool          // every field is all but zero
-	run        *run
-}
-
-func (r *run) result(checkpoint *State) *Result {
-	return &Result{State: r.state.clone(), Checkpoint: checkpoint, Stop: r.stop, Elapsed: time.Since(r.start) - r.aside, Along: r.march.variable, Judged: r.judged || r.state.Steps > 0, run: r}
-}
-
-func (r *run) finish(checkpoint *State) (*Result, error) {
-	result := r.result(checkpoint)
-	err := torch.Scope(func() {
-		s := r.enter()
-		result.Collapsed, result.Errors = len(r.state.Windows) == 1 && s.collapsed(), s.uncertainties()
-	})
-	if outOfMemory(err) {
-		err = nil
+// result returns the training as it stands, with the state that it resumes from.
+func (t *training) result(checkpoint *state) *Result {
+	s, machine, m := t.state.clone(), t.setup.Machine, t.setup.March
+	autograd, notes := t.opener.State()
+	r := &Result{
+		Stop: t.stop, Steps: s.steps, Windows: len(s.windows), Elapsed: time.Since(t.clock.start) - t.clock.aside,
+		Method: s.method, Autograd: autograd, Notes: slices.Concat(notes, s.notes), Checkpoint: checkpoint.encode,
 	}
-	return result, err
-}
-
-// Loss returns the windows' mean loss on the points held out.
-func (r *Result) Loss() (loss float64) {
-	for _, w := range r.Windows {
-		loss += losses(w.Terms)[0] / float64(len(r.Windows))
+	var fits []network.Window
+	for _, w := range s.windows {
+		fits = append(fits, w.fit)
+		r.Loss += w.fit.Terms.Loss().Total / float64(len(s.windows))
 	}
-	return loss
+	machine.Autograd = autograd
+	r.Model = t.setup.Model(fits, machine)
+
+	e := &r.Evidence
+	if !t.judged && s.steps == 0 {
+		fits, r.Loss = nil, math.NaN()
+		e.Faults = append(e.Faults, "the time ran out before the kernels were compiled")
+	}
+	if covered := s.covered(); covered.Low > m.Low || covered.High < m.High {
+		e.Faults = append(e.Faults, fmt.Sprintf("training has covered only %v from %.4g to %.4g", m.Symbol, covered.Low, covered.High))
+	}
+	if _, misfit := overWindows(fits, func(t network.Term) bool { return t.Role == form.Joint }); misfit > estimate.Unsolved {
+		e.Faults = append(e.Faults, fmt.Sprintf("the windows do not join up, with a misfit of %.2g", misfit))
+	}
+	for _, stated := range t.setup.System.Stated.Terms {
+		square, misfit := overWindows(fits, func(t network.Term) bool { return t.Role != form.Joint && t.ID == stated.ID })
+		e.Terms = append(e.Terms, estimate.Term{Term: stated, MeanSquare: square, Misfit: misfit})
+	}
+	return r
 }
 
-// Term returns a term's mean square residual over the windows that have it, and its misfit. An
-// equation's errors add up from one window to the next.
-func (r *Result) Term(id int) (square, misfit float64) {
+// overWindows returns some terms' mean square over the windows that have them, and their misfit. The errors of
+// equations and joints add up from one window to the next. Both are NaN if no window has such a term.
+func overWindows(windows []network.Window, match func(network.Term) bool) (square, misfit float64) {
 	count := 0.0
-	for _, w := range r.Windows {
+	for _, w := range windows {
 		for _, t := range w.Terms {
-			if t.ID != id {
+			if !match(t) {
 				continue
 			}
-			count++
-			if square += (t.Square - square) / count; t.Equation || id < 0 {
+			count, square = count+1, square+t.MeanSquare
+			if t.Role == form.Equation || t.Role == form.Joint {
 				misfit += t.Misfit()
 			} else {
 				misfit = math.Max(misfit, t.Misfit())
 			}
 		}
 	}
-	return square, misfit
+	if count == 0 {
+		return math.NaN(), math.NaN()
+	}
+	return square / count, misfit
 }
 
-// Reached returns how far the windows reach along their variable. An end that they have come to is infinite.
-func (r *Result) Reached() (low, high float64) {
-	if low, high = r.Covered(); low <= r.run.march.low {
-		low = math.Inf(-1)
-	}
-	if high >= r.run.march.high {
-		high = math.Inf(1)
-	}
-	return low, high
-}
+// mostLinearised is how many weights a fit may have for its standard errors to be worked out.
+const mostLinearised = 6000
 
-func (s *stage) collapsed() bool {
-	g := s.newGauge(s.window.Best)
-	for i, field := range s.problem.Fields() {
-		if !s.estimated(field) && slices.ContainsFunc(g.values, func(values map[expr.Expr][]float64) bool { return magnitude(values[field]) > 1e-4*s.window.Guessed[i] }) {
-			return false
+// finalResult adds what takes too long to work out after every round.
+func (t *training) finalResult(checkpoint *state) *Result {
+	r, w, system := t.result(checkpoint), t.window().fit, t.setup.System
+	err := torch.Scope(func() {
+		if len(t.state.windows) == 1 && t.stage.Collapsed() {
+			r.Evidence.Faults = append(r.Evidence.Faults, "the fields have collapsed to zero, which meets every term: add a condition that rules that out")
 		}
+		if n := float64(len(w.Best)); len(system.Unknowns) > 0 && n <= mostLinearised && t.room.fits(n, n) {
+			fit := estimate.Fit{Weights: w.Best, Unknowns: len(system.Unknowns), PhysicsLoss: w.Terms.Loss().Physics}
+			fit.Squares, fit.Normal, fit.Units, fit.Noise = t.stage.Linearise()
+			fit.Step = map[torch.DType]float64{torch.Float32: 1e-3, torch.Float64: 1e-6}[t.setup.Machine.Options.DType]
+			r.Evidence.Unknowns, r.Evidence.Uncertainties = system.Stated.Unknowns, estimate.Uncertainties(fit)
+		}
+	})
+	if err != nil && !errors.Is(err, torch.ErrOutOfMemory) {
+		r.Notes = append(r.Notes, fmt.Sprintf("there are no standard errors, because %v", err))
 	}
-	return true
+	return r
 }

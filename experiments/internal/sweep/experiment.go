@@ -6,6 +6,7 @@ import (
 	"time"
 
 	"github.com/gopinn/gopinn/internal/cli"
+	"github.com/gopinn/gopinn/internal/setting"
 	"github.com/gopinn/gopinn/loss"
 	"github.com/gopinn/gopinn/models"
 	"github.com/gopinn/gopinn/pinn"
@@ -43,10 +44,12 @@ var (
 )
 
 func (e Experiment) benchmark(s report.Setup) problems.Benchmark {
-	return cli.Named(s.Problem, e.Benchmarks(s)...)
+	return setting.Named(s.Problem, e.Benchmarks(s)...)
 }
 
-func activation(s report.Setup) models.Activation { return cli.Named(s.Act, models.Activations()...) }
+func activation(s report.Setup) models.Activation {
+	return setting.Named(s.Act, models.Activations()...)
+}
 
 // settings returns how to train a benchmark for a setup.
 func settings(b problems.Benchmark, setup report.Setup) (s pinn.Settings, err error) {
@@ -56,10 +59,10 @@ func settings(b problems.Benchmark, setup report.Setup) (s pinn.Settings, err er
 		s.Recipe = pinn.Plain
 	}
 	s.Hidden, s.Rate, s.Steps, s.Time = setup.Hidden, setup.Rate, max(setup.Iters, 0), time.Duration(setup.Budget*float64(time.Second))
-	if cli.SetOptimizer(&s, setup.Optimizer); setup.Iters == 0 {
+	if setting.SetOptimizer(&s, setup.Optimizer); setup.Iters == 0 {
 		s.Steps = pinn.NoSteps
 	}
-	s.DType, s.Device, s.Engine = cli.Named(setup.DType, dtypes...), cli.Named(setup.Device, devices...), cli.Named(setup.Engine, engines...)
+	s.DType, s.Device, s.Engine = setting.Named(setup.DType, dtypes...), setting.Named(setup.Device, devices...), setting.Named(setup.Engine, engines...)
 	s.Loss, err = loss.MeanStd(setup.Alpha)
 	return s, err
 }

@@ -10,6 +10,7 @@ import (
 	"time"
 
 	"github.com/gopinn/gopinn/internal/cli"
+	"github.com/gopinn/gopinn/internal/setting"
 	"github.com/gopinn/gopinn/models"
 	"github.com/gopinn/gopinn/pinn"
 	"github.com/gopinn/gopinn/problems"
@@ -40,7 +41,7 @@ func (e Experiment) Parse(flags *cli.Flags) (*Sweep, error) {
 	chosen := cli.Choices(flags, "problem", "all", e.Benchmarks(report.Setup{})...)
 	recipe := cli.Choice(flags, "recipe", paper, paper, best)
 	budget := cli.Duration(flags, "time", "training ends by then; the best recipe has a minute, unless -iters is given")
-	acts := cli.Choices(flags, "act", e.Acts, cli.Names(models.Activations()...)...)
+	acts := cli.Choices(flags, "act", e.Acts, setting.Names(models.Activations()...)...)
 	own := func(*[]report.Setup) {}
 	if e.Flags != nil {
 		own = e.Flags(flags)
@@ -49,12 +50,12 @@ func (e Experiment) Parse(flags *cli.Flags) (*Sweep, error) {
 	iters := cli.Number(flags, "iters", "", "steps to take, or 0 to score the starting weights"+theirs, 0, 1_000_000_000)
 	firstSeeds := cli.Numbers(flags, "seed", "0", "of the starting weights and random points; 0 gives the REAct authors' weights", 0, uint64(math.MaxInt64))
 	seeds := cli.Number(flags, "seeds", "1", "how many seeds to run from -seed on, for a median and a range", 1, 1000)
-	optimizers := cli.Choices(flags, "optimizer", "", cli.Optimizers()...)
+	optimizers := cli.Choices(flags, "optimizer", "", setting.Optimizers()...)
 	rates := cli.Numbers(flags, "lr", "", "the learning rate"+theirs, 1e-30, 1e30)
 	hidden := cli.Numbers(flags, "hidden", "", "the width of each hidden layer"+theirs, 1, models.MaxParameters)
-	dtype := cli.Choices(flags, "dtype", "float32", cli.Names(dtypes...)...)
-	device := cli.Choices(flags, "device", "auto", cli.Names(devices...)...)
-	engine := cli.Choices(flags, "engine", "fused", cli.Names(engines...)...)
+	dtype := cli.Choices(flags, "dtype", "float32", setting.Names(dtypes...)...)
+	device := cli.Choices(flags, "device", "auto", setting.Names(devices...)...)
+	engine := cli.Choices(flags, "engine", "fused", setting.Names(engines...)...)
 	threads := cli.Number(flags, "threads", "0", "0 is one for each core", 0, pinn.MaxThreads)
 	out := flags.String("out", "", "a `folder` to keep each finished run in; runs found there are not done again")
 	share := flags.String("shard", "", "do share `i/n` of the runs; by default, this task's share of a Slurm array or an Indexed Job")

@@ -54,7 +54,7 @@ func (s *Sweep) train(ctx context.Context, setup report.Setup) (*report.Run, err
 	bar := report.NewBar(os.Stderr, label(setup))
 	made.Progress = bar.Update
 	solution, err := pinn.Train(ctx, b.Problem, made)
-	if bar.Close(); solution == nil {
+	if bar.Close(); solution == nil || solution.Status == pinn.Failed {
 		return nil, err
 	}
 	for _, note := range solution.Notes {

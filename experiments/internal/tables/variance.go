@@ -8,6 +8,7 @@ import (
 
 	"github.com/gopinn/gopinn/experiments/internal/sweep"
 	"github.com/gopinn/gopinn/internal/cli"
+	"github.com/gopinn/gopinn/internal/setting"
 	"github.com/gopinn/gopinn/problems"
 	"github.com/gopinn/gopinn/report"
 	"github.com/gopinn/gopinn/report/plots"
@@ -20,7 +21,7 @@ var Variance = sweep.Experiment{
 	Name: "variance", Summary: "Trains with alpha * mean + (1 - alpha) * std of the squared residuals, for each alpha. With -out it also draws the errors.",
 	Acts: "tanh", Alphas: "0,0.2,0.4,0.6,0.8,1", Figures: []report.Figure{L2, MaxError, Seconds}, FollowErrors: 2, Pictures: histories,
 	Benchmarks: func(s report.Setup) []problems.Benchmark {
-		return problems.Variance(problems.Variant{Seed: s.Seed, Form: cli.Named(cmp.Or(s.Form, problems.Hard.String()), forms...), GPINN: s.GPINN, Resampled: s.Recipe != ""})
+		return problems.Variance(problems.Variant{Seed: s.Seed, Form: setting.Named(cmp.Or(s.Form, problems.Hard.String()), forms...), GPINN: s.GPINN, Resampled: s.Recipe != ""})
 	},
 	Flags: varianceFlags,
 	Notes: func(rows []report.Row) (notes []string) {
@@ -42,7 +43,7 @@ var findings = map[string]string{
 }
 
 func varianceFlags(flags *cli.Flags) func(*[]report.Setup) {
-	chosen := cli.Choices(flags, "form", "hard", cli.Names(forms...)...)
+	chosen := cli.Choices(flags, "form", "hard", setting.Names(forms...)...)
 	gpinn := flags.Bool("gpinn", false, "add the residuals' derivatives as terms: to the runs of -alpha if that is given, and else as one more run at alpha 1")
 	return func(setups *[]report.Setup) {
 		var all []report.Setup

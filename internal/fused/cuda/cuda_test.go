@@ -110,8 +110,7 @@ func heat(t *testing.T, dtype torch.DType, a models.Activation, n int, hidden ..
 	mlp, err := models.NewMLP(models.Config{Inputs: 2, Outputs: 1, Hidden: hidden, Activation: a, Options: options})
 	enginetest.Must(t, err)
 	model := plan.NewModel([]plan.Network{{Module: mlp, Inputs: []expr.Expr{x, time}, Fields: []expr.Expr{u}}}, nil, options)
-	p := &plan.Plan{Model: model, Threads: 2, Optimizer: optim.New(optim.RMSprop, 1e-3, model.Weights)}
-	p.Optimizer.Moments.Copy(torch.Scalar(options, 1))
+	p := &plan.Plan{Model: model, Threads: 2, Wants: plan.Gradients, Rule: optim.RMSprop}
 	for i, residual := range []expr.Expr{u.D(time).Sub(u.D(x, x).Scale(0.4)), u.Sub(x.Sin())} {
 		points := expr.Points{}
 		for j := range []int{n, 5}[i] {
@@ -155,22 +154,20 @@ func TestStepsStopAtALossThatIsNotFinite(t *testing.T) {
 		// The first term pulls u down by about the rate at each step, until its root is NaN.
 		p := heat(t, torch.Float64, models.Tanh, 3, 2)
 		p.Batches[0].Terms[0].Residual, p.Batches[1].Terms[0].Residual = u.Shift(100), u.Shift(3).Sqrt()
-		p.Optimizer.Rate = 0.03
 		start := p.Model.Weights.Clone()
 		var outcomes [2]string
 		cpu, err := fused.New(context.Background(), p)
 		enginetest.Must(t, err)
 		for i, engine := range []plan.Engine{cpu, newEmulator(t).engine(t, p)} {
 			p.Model.Weights.Copy(start)
-			p.Optimizer.Moments.Copy(start.Scale(0))
-			p.Optimizer.Steps = 0
+			optimizer := optim.New(p.Rule, 0.03, p.Model.Weights)
 			for range 2 {
-				losses, err := engine.Train(12)
+				losses, err := engine.Train(optimizer, 12)
 				enginetest.Must(t, err)
-				outcomes[i] += fmt.Sprintf("%d %.6f %.6f\n", p.Optimizer.Steps, losses, p.Model.Weights.Values())
+				outcomes[i] += fmt.Sprintf("%d %.6f %.6f\n", optimizer.Steps, losses, p.Model.Weights.Values())
 			}
-			if p.Optimizer.Steps < 2 || p.Optimizer.Steps > 10 {
-				t.Fatalf("stopped after %d steps", p.Optimizer.Steps)
+			if optimizer.Steps < 2 || optimizer.Steps > 10 {
+				t.Fatalf("stopped after %d steps", optimizer.Steps)
 			}
 		}
 		if outcomes[0] != outcomes[1] || !strings.Contains(outcomes[0], "NaN]") {
@@ -181,7 +178,7 @@ func TestStepsStopAtALossThatIsNotFinite(t *testing.T) {
 
 func TestDriverFailuresAreNamed(t *testing.T) {
 	e := newEmulator(t)
-	if _, err := e.Load([]byte("too large\x00"), nil); !errors.Is(err, driver.ErrOutOfMemory) {
+	if _, err := e.Load([]byte("too large\x00"), nil); !errors.Is(err, torch.ErrOutOfMemory) {
 		t.Errorf("got %v", err)
 	}
 	if _, err := e.Load([]byte("no such image\x00"), nil); err == nil || err.Error() != "loading a kernel: mock failure (CUDA error 200)" {

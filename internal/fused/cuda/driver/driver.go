@@ -5,7 +5,6 @@ package driver
 import (
 	"cmp"
 	"crypto/sha256"
-	"errors"
 	"fmt"
 	"runtime"
 	"sync"
@@ -13,6 +12,8 @@ import (
 
 	"github.com/ebitengine/purego"
 	"golang.org/x/sys/unix"
+
+	"github.com/gopinn/gopinn/torch"
 )
 
 // Limits are what a GPU reports of itself. Shared memory is in bytes.
@@ -30,9 +31,6 @@ type Limits struct {
 func (l Limits) Float64Share() float64 {
 	return float64(l.Multiprocessors) / float64(max(l.SingleToDouble, 2)) / (132 / 2)
 }
-
-// ErrOutOfMemory is the driver's CUDA_ERROR_OUT_OF_MEMORY.
-var ErrOutOfMemory = errors.New("the GPU is out of memory: free some, or use fewer points or a smaller network")
 
 // GPU is the first visible device, in the context and on the stream that libtorch uses by default.
 // So kernels and tensor operations run in the order that they were called.
@@ -114,7 +112,7 @@ func (g *GPU) check(doing string, status int32) error {
 	case status == 0:
 		return nil
 	case status == outOfMemory:
-		return fmt.Errorf("%s: %w", doing, ErrOutOfMemory)
+		return fmt.Errorf("%s: the GPU is %w: free some, or use fewer points or a smaller network", doing, torch.ErrOutOfMemory)
 	case g.errorString(status, &text) == 0:
 		return fmt.Errorf("%s: %s (CUDA error %d)", doing, unix.BytePtrToString(text), status)
 	}

@@ -1,0 +1,78 @@
+package export
+
+import (
+	"math"
+	"slices"
+
+	"github.com/gopinn/gopinn/expr"
+	"github.com/gopinn/gopinn/pinn"
+	"github.com/gopinn/gopinn/problemfile"
+)
+
+// grid is the fields on evenly spaced points.
+type grid struct {
+	axes   []problemfile.Variable
+	counts []int
+	points pinn.Points // with every variable
+	inside []bool
+	values [][]float64 // of each field; NaN where it has no meaning
+}
+
+// sampler makes grids of a solution.
+type sampler struct {
+	file     *problemfile.File
+	solution *pinn.Solution
+}
+
+// ordered returns the variables of space, and then time, and then the parameters.
+func ordered(file *problemfile.File) []problemfile.Variable {
+	rank := func(v problemfile.Variable) int { return slices.Index([]bool{v.Space, v.Time, true}, true) }
+	return slices.SortedStableFunc(slices.Values(file.Variables), func(a, b problemfile.Variable) int { return rank(a) - rank(b) })
+}
+
+// grid returns one along some axes, of at most about that many points. Any other variable has the value
+// given, or else the middle of its range.
+func (s sampler) grid(axes []problemfile.Variable, total float64, at pinn.Points) (g *grid, err error) {
+	side := min(int(math.Pow(total, 1/float64(len(axes))))/2*2+1, max(1001, 100*s.solution.Windows+1))
+	g = &grid{axes: axes, counts: slices.Repeat([]int{max(side, 2)}, len(axes))}
+	var parts []pinn.Points
+	for i, v := range axes {
+		parts = append(parts, pinn.Line(v.Symbol, v.Low, v.High, g.counts[i]))
+	}
+	for _, v := range s.file.Variables {
+		if at[v.Symbol] != nil {
+			parts = append(parts, pinn.Points{v.Symbol: at[v.Symbol]})
+		} else if !slices.Contains(axes, v) {
+			parts = append(parts, pinn.Points{v.Symbol: {(v.Low + v.High) / 2}})
+		}
+	}
+	g.points = pinn.Grid(parts...)
+	if g.inside, err = s.file.Problem.Inside(g.points); err != nil {
+		return nil, err
+	}
+	if g.values, err = s.solution.EvalAll(g.points, s.file.FieldSymbols()...); err != nil {
+		return nil, err
+	}
+	for i, field := range s.file.Fields {
+		holds, err := s.file.Problem.Inside(g.points, field.Symbol)
+		if err != nil {
+			return nil, err
+		}
+		for j := range holds {
+			if !holds[j] {
+				g.values[i][j] = math.NaN()
+			}
+		}
+	}
+	return g, nil
+}
+
+// exact returns a field's exact solution on a grid, or nil if it has none.
+func (s sampler) exact(g *grid, field int) []float64 {
+	formula, ok := s.file.Exact[s.file.Fields[field].Symbol]
+	if !ok {
+		return nil
+	}
+	values, _ := expr.Evaluate(g.points, formula) // it is of the variables alone
+	return values[0]
+}
