@@ -1,4 +1,4 @@
-.PHONY: run test setup lint bench install dist
+.PHONY: run test test-slow setup lint bench install dist
 
 PREFIX ?= $(HOME)/.local
 
@@ -7,6 +7,9 @@ run: setup
 
 test: setup
 	go test ./...
+
+test-slow: setup
+	go test -tags slow -timeout 30m -run TestAccuracyHolds ./experiments/suite
 
 setup:
 	@scripts/setup-libtorch

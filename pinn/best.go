@@ -12,6 +12,7 @@ import (
 	"github.com/gopinn/gopinn/internal/estimate"
 	"github.com/gopinn/gopinn/internal/form"
 	"github.com/gopinn/gopinn/internal/network"
+	"github.com/gopinn/gopinn/internal/patch"
 	"github.com/gopinn/gopinn/internal/strategy"
 	"github.com/gopinn/gopinn/torch"
 )
@@ -31,6 +32,14 @@ func (s Settings) setup(system *form.System) network.Setup {
 	return network.Setup{System: system, March: system.March(), Hidden: s.Hidden, Activation: s.withDefaults().Activation, Loss: s.Loss, Seed: s.Seed, Machine: s.machine()}
 }
 
+// usesPatches reports whether training starts on those. A limit on the steps counts as a network's setting.
+func (s Settings) usesPatches(system *form.System) bool {
+	if s.Resume != nil {
+		return s.Resume.networks == nil
+	}
+	return s.Model == Patches || s.Model == AnyModel && s.networkSetting() == "" && s.Steps == 0 && patch.Unsuited(system.Weighted()) == nil
+}
+
 // config returns the settings as the strategy takes them.
 func (s Settings) config(system *form.System, start time.Time) strategy.Config {
 	plain, observed := s.withDefaults(), 0
@@ -43,14 +52,15 @@ func (s Settings) config(system *form.System, start time.Time) strategy.Config {
 	if s.Steps == 0 {
 		c.Time = cmp.Or(s.Time, time.Minute)
 	}
-	c.Tolerance = cmp.Or(s.Tolerance, map[torch.DType]float64{torch.Float32: 1e-6, torch.Float64: 1e-10}[c.Network.Machine.Options.DType])
+	c.Patches, c.Networks, c.Accuracy = s.usesPatches(system), s.Model != Patches, cmp.Or(s.Accuracy, s.Tolerance, 1e-4)
+	c.Tolerance = cmp.Or(s.Tolerance, s.Accuracy/100, map[torch.DType]float64{torch.Float32: 1e-6, torch.Float64: 1e-10}[c.Network.Machine.Options.DType])
 	c.Progress = func(steps int, loss float64) {
 		if s.Progress != nil {
 			s.Progress(Progress{Step: steps, Steps: max(c.Steps, 0), Elapsed: time.Since(start), Time: c.Time, Loss: loss})
 		}
 	}
 	c.Round = func(r *strategy.Result) error {
-		if s.Observe == nil || r.Steps-observed < plain.ObserveEvery {
+		if s.Observe == nil || r.Steps-observed < plain.ObserveEvery && r.Boxes == 0 {
 			return nil
 		}
 		observed = r.Steps
@@ -67,7 +77,7 @@ func trainBest(ctx context.Context, p *Problem, s Settings) (*Solution, error) {
 	}
 	c := s.config(in.system, start)
 	if s.Resume != nil {
-		if c.Resume, err = s.Resume.checkpoint(in.system); err != nil {
+		if c.Resume, c.ResumePatches, err = s.Resume.checkpoint(in.system, s); err != nil {
 			return nil, err
 		}
 	}
@@ -103,6 +113,9 @@ func trainBest(ctx context.Context, p *Problem, s Settings) (*Solution, error) {
 func (s Settings) solution(system *form.System, r *strategy.Result) *Solution {
 	made := newSolution(system, r.Model, s.Device, r.Autograd)
 	made.Stop, made.Steps, made.Elapsed, made.Loss, made.Method = Stop(r.Stop), r.Steps, r.Elapsed, r.Loss, Method(r.Method)
+	if made.Boxes = r.Boxes; made.Model == Patches {
+		made.Change = r.Loss
+	}
 	made.Windows, made.Notes, made.checkpoint = r.Windows, r.Notes, r.Checkpoint
 	for _, t := range r.Evidence.Terms {
 		made.Terms = append(made.Terms, TermLoss{t.Name, t.MeanSquare, t.Misfit})

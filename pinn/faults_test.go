@@ -70,12 +70,12 @@ func TestEvalNotesItsFallback(t *testing.T) {
 func TestTheTimeAndTheContextEndACompilation(t *testing.T) {
 	compiler(t, "sleep 3600")
 	p, _, _ := swing(2)
-	if solution, err := pinn.Train(t.Context(), p, pinn.Settings{Time: 100 * time.Millisecond}); err == nil || !strings.Contains(err.Error(), "the time ran out") {
+	if solution, err := pinn.Train(t.Context(), p, pinn.Settings{Model: pinn.Network, Time: 100 * time.Millisecond}); err == nil || !strings.Contains(err.Error(), "the time ran out") {
 		t.Errorf("got %+v, %v", solution, err)
 	}
 	for _, recipe := range []pinn.Recipe{pinn.Best, pinn.Plain} {
 		ctx, cancel := context.WithTimeout(t.Context(), 100*time.Millisecond)
-		if _, err := pinn.Train(ctx, p, pinn.Settings{Recipe: recipe}); !errors.Is(err, context.DeadlineExceeded) {
+		if _, err := pinn.Train(ctx, p, pinn.Settings{Recipe: recipe, Model: pinn.Network}); !errors.Is(err, context.DeadlineExceeded) {
 			t.Errorf("%v: got %v", recipe, err)
 		}
 		cancel()

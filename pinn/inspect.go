@@ -7,6 +7,7 @@ import (
 
 	"github.com/gopinn/gopinn/internal/form"
 	"github.com/gopinn/gopinn/internal/network"
+	"github.com/gopinn/gopinn/internal/patch"
 	"github.com/gopinn/gopinn/models"
 	"github.com/gopinn/gopinn/torch"
 )
@@ -14,6 +15,7 @@ import (
 // Inspection is a problem as the recipe [Best] would begin to train it.
 type Inspection struct {
 	Terms    []TermPoints // in the order of their declaration
+	Model    Model        // that it would start with
 	Hidden   [][]int      // of each network
 	Warnings []string
 
@@ -47,6 +49,7 @@ func (p *Problem) inspect(s Settings) (*Inspection, error) {
 	setup := s.setup(system)
 	hidden, points := setup.Layers(network.FirstWidth), setup.Preview()
 	inspection := &Inspection{Terms: make([]TermPoints, len(p.terms)), Hidden: hidden, Warnings: system.Warnings(), system: system}
+	inspection.Model = map[bool]Model{true: Patches, false: Network}[s.usesPatches(system)]
 	var faults form.Faults
 	for i, set := range system.Sets {
 		for _, r := range set.Residuals {
@@ -62,6 +65,9 @@ func (p *Problem) inspect(s Settings) (*Inspection, error) {
 	}
 	if len(system.Weighted().Sets) == 0 {
 		faults = append(faults, form.Fault{Err: errors.New("every term has a weight of 0, so there is nothing to solve")})
+	}
+	if err := patch.Unsuited(system.Weighted()); s.Model == Patches && err != nil {
+		faults = append(faults, form.Fault{Err: fmt.Errorf("patches cannot take this problem, because %w: choose the network", err)})
 	}
 	if faults == nil {
 		faults = system.CheckConditions()

@@ -8,6 +8,7 @@ import (
 
 	"github.com/gopinn/gopinn/internal/form"
 	"github.com/gopinn/gopinn/internal/network"
+	"github.com/gopinn/gopinn/internal/patch"
 	"github.com/gopinn/gopinn/internal/strategy"
 	"github.com/gopinn/gopinn/internal/tensorfile"
 	"github.com/gopinn/gopinn/torch"
@@ -16,9 +17,11 @@ import (
 // The keys of a saved file's metadata, its version, and the tensor with a checkpoint's state.
 const (
 	formatKey, layoutKey = "gopinn_format", "gopinn_layout"
-	format               = "1"
 	stateTensor          = "training"
 )
+
+// formats has the version of each model's files.
+var formats = map[Model]string{Network: "1", Patches: "2"}
 
 // Save returns the content of a .safetensors file: [Solution.Parameters], and some texts of the caller's.
 func (s *Solution) Save(texts map[string]string) ([]byte, error) { return s.save(texts, nil) }
@@ -46,15 +49,15 @@ func (s *Solution) save(texts map[string]string, raw map[string][]byte) ([]byte,
 	}
 	all := map[string]string{}
 	maps.Copy(all, texts)
-	all[formatKey], all[layoutKey] = format, string(described)
+	all[formatKey], all[layoutKey] = formats[s.Model], string(described)
 	return tensorfile.Write(s.Parameters(), raw, all)
 }
 
 // Saved is a file from [Solution.Save] or [Solution.Checkpoint].
 type Saved struct {
 	Texts    map[string]string
-	state    []byte // of a checkpoint
-	networks *network.Saved
+	file     *tensorfile.File
+	networks *network.Saved // or nil, for patches
 }
 
 // Open reads such a file's content.
@@ -66,28 +69,35 @@ func Open(content []byte) (*Saved, error) {
 	switch version, ok := file.Texts[formatKey]; {
 	case !ok:
 		return nil, errors.New("it is a safetensors file, but not a model that gopinn saved")
-	case version != format:
-		return nil, fmt.Errorf("its format is %.20q, and this version of gopinn reads %q: use a newer one", version, format)
+	case version == formats[Patches]:
+		return &Saved{Texts: file.Texts, file: file}, nil
+	case version != formats[Network]:
+		return nil, fmt.Errorf("its format is %.20q, and this version of gopinn reads 1 and 2: use a newer one", version)
 	}
 	networks, err := network.Open(file, file.Texts[layoutKey])
 	if err != nil {
 		return nil, err
 	}
-	return &Saved{file.Texts, file.Raw(stateTensor), networks}, nil
+	return &Saved{file.Texts, file, networks}, nil
 }
 
 // Steps returns how many a checkpoint's training had taken, or 0 for any other file.
-func (f *Saved) Steps() int { return strategy.StepsIn(f.state) }
+func (f *Saved) Steps() int { return strategy.StepsIn(f.file.Raw(stateTensor)) }
 
-// checkpoint returns the state of training, if it may be one of a system.
-func (f *Saved) checkpoint(system *form.System) ([]byte, error) {
-	if f.state == nil {
-		return nil, errors.New("the file to resume from is a model, and no checkpoint")
+// checkpoint returns the state of training, with any patches, if it may be one of a system and some settings.
+func (f *Saved) checkpoint(system *form.System, s Settings) (state []byte, patches *patch.Model, err error) {
+	switch state = f.file.Raw(stateTensor); {
+	case state == nil:
+		return nil, nil, errors.New("the file to resume from is a model, and no checkpoint")
+	case f.networks != nil && s.Model != Patches && f.networks.SameInputs(system):
+		return state, nil, nil
+	case f.networks != nil || s.Model == Network || s.networkSetting() != "" || patch.Unsuited(system.Weighted()) != nil:
+		return nil, nil, strategy.ErrMisfit
 	}
-	if !f.networks.SameInputs(system) {
-		return nil, strategy.ErrMisfit
+	if patches, err = patch.Load(f.file, f.Texts[layoutKey], system, s.machine().Threads); err == nil && !patches.Suits(system.Weighted()) {
+		err = strategy.ErrMisfit
 	}
-	return f.state, nil
+	return state, patches, err
 }
 
 // Solution returns the saved networks, in float64, for the problem that they were trained on. That
@@ -96,6 +106,13 @@ func (f *Saved) Solution(p *Problem, s Settings) (*Solution, error) {
 	outline, err := p.outline()
 	if err := errors.Join(err, s.Check()); err != nil {
 		return nil, err
+	}
+	if f.networks == nil {
+		patches, err := patch.Load(f.file, f.Texts[layoutKey], outline, s.machine().Threads)
+		if err != nil {
+			return nil, err
+		}
+		return newSolution(outline, patches, CPU, false), nil
 	}
 	s.DType = torch.Float64
 	model, windows, err := f.networks.Load(outline, s.Activation, s.machine())

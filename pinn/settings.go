@@ -71,6 +71,20 @@ const (
 
 func (r Recipe) String() string { return [...]string{"inferred", "best", "plain"}[r] }
 
+// Model is a way to represent the fields, for the recipe [Best].
+type Model int
+
+const (
+	// AnyModel is Patches where they can take the problem, unless a setting is one that only a network has.
+	AnyModel Model = iota
+	// Patches are many small local networks, on boxes that are halved where the solution needs it.
+	Patches
+	// Network is a few deep networks, on random points.
+	Network
+)
+
+func (m Model) String() string { return [...]string{"auto", "patches", "network"}[m] }
+
 // Method is a second-order method, for the recipe [Best].
 type Method int
 
@@ -83,12 +97,16 @@ const (
 )
 
 func (m Method) String() string {
-	return [...]string{"auto", "lm", "broyden", "lbfgs", "first-order"}[m]
+	return [...]string{"auto", "lm", "broyden", "lbfgs", "first-order", "gauss-newton"}[m]
 }
 
 // Settings say how to train. The zero value of each is its default.
 type Settings struct {
 	Recipe Recipe
+	Model  Model
+	// Accuracy ends the work of Patches, once a richer solve moves the fields by less than this share of their spread: 1e-4.
+	// A network takes a hundredth of it for its Tolerance.
+	Accuracy float64
 
 	Hidden     []int             // widths of each network's hidden layers; chosen by Best, and 32, 32, 32 for Plain
 	Activation models.Activation // REAct, started as tanh
@@ -136,10 +154,27 @@ type Progress struct {
 // recipe returns Best or Plain.
 func (s Settings) recipe(p *Problem) Recipe {
 	redraws := slices.ContainsFunc(p.terms, func(t *Term) bool { return t.stated.Redraw != nil })
-	if plain := redraws || !s.Optimizer.IsZero() || s.Rate != 0 || s.Steps != 0 || s.Grid != nil || s.Network != nil; plain && s.Method == AnyMethod {
+	if plain := redraws || !s.Optimizer.IsZero() || s.Rate != 0 || s.Steps != 0 || s.Grid != nil || s.Network != nil; plain && s.Method == AnyMethod && s.Model == AnyModel && s.Accuracy == 0 {
 		return cmp.Or(s.Recipe, Plain)
 	}
 	return cmp.Or(s.Recipe, Best)
+}
+
+// networkSetting returns the name of one that is set and that only a network has, or "".
+func (s Settings) networkSetting() string {
+	for _, setting := range []struct {
+		name string
+		set  bool
+	}{
+		{"hidden layers", s.Hidden != nil}, {"activation", !s.Activation.IsZero()}, {"loss with a std term", s.Loss != loss.Mean},
+		{"optimizer", s.Method != AnyMethod || !s.Optimizer.IsZero()}, {"float32", s.ForceDType && s.DType == torch.Float32},
+		{"autograd engine", s.Engine == Autograd}, {"GPU", s.Device == CUDA},
+	} {
+		if setting.set {
+			return setting.name
+		}
+	}
+	return ""
 }
 
 func (s Settings) machine() network.Machine {
@@ -186,6 +221,11 @@ func (s Settings) Check() error {
 	require(s.Recipe != Plain || s.Tolerance == 0, "a Tolerance needs the best recipe, and Optimizer, Rate, Steps, Grid or Network picks the plain one: set Recipe to pinn.Best")
 	require(s.Observe != nil || s.ObserveEvery == 0, "ObserveEvery needs an Observe")
 	require(s.Method == AnyMethod || s.Optimizer.IsZero(), "give a Method or an Optimizer, not both")
+	require(s.Model >= AnyModel && s.Model <= Network, "the model is auto, patches or network")
+	require(s.Recipe != Plain || s.Model != Patches && s.Accuracy == 0, "patches, or an Accuracy, need the best recipe")
+	require(s.Model != Patches || s.networkSetting() == "", "patches have no %s: leave that out, or choose the network", s.networkSetting())
+	require(s.Accuracy >= 0 && s.Accuracy < 1, "the accuracy is from 0 to 1, not %v", s.Accuracy)
+	require(s.Accuracy == 0 || s.Tolerance == 0, "give an accuracy or a tolerance, not both")
 	require(s.Time >= 0, "the time cannot be %v", s.Time)
 	require(s.Tolerance >= 0 && s.Tolerance < 1, "the tolerance is from 0 to 1, not %v", s.Tolerance)
 	s = s.withDefaults()

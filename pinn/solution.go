@@ -11,6 +11,7 @@ import (
 	"github.com/gopinn/gopinn/internal/form"
 	"github.com/gopinn/gopinn/internal/model"
 	"github.com/gopinn/gopinn/internal/network"
+	"github.com/gopinn/gopinn/internal/patch"
 	"github.com/gopinn/gopinn/internal/strategy"
 	"github.com/gopinn/gopinn/models"
 	"github.com/gopinn/gopinn/torch"
@@ -64,6 +65,10 @@ type Solution struct {
 	Elapsed time.Duration // in training alone, without compiling and Observe
 	Loss    float64       // the total, at the final weights; for Best, scaled and on points held out
 	Terms   []TermLoss
+	Model   Model // that it has
+	Boxes   int   // of Patches: the most at any time
+	// Change is how far the fields of Patches moved from a poorer solve, over their spread. Their error is most often less.
+	Change  float64
 	Method  Method   // that Best ran
 	Windows int      // that Best split the time into
 	Engine  Engine   // that ran
@@ -78,7 +83,10 @@ type Solution struct {
 
 func newSolution(system *form.System, m model.Model, device Device, autograd bool) *Solution {
 	device, _ = device.resolve()
-	return &Solution{Engine: map[bool]Engine{true: Autograd}[autograd], Device: device, system: system, model: m}
+	if _, patches := m.(*patch.Model); patches {
+		return &Solution{Model: Patches, Change: math.NaN(), Device: CPU, system: system, model: m}
+	}
+	return &Solution{Model: Network, Change: math.NaN(), Engine: map[bool]Engine{true: Autograd}[autograd], Device: device, system: system, model: m}
 }
 
 // orPanic is for misuse, and for a lack of memory.
@@ -154,7 +162,11 @@ func (s *Solution) StdErr(unknown expr.Expr) float64 {
 // Network returns the module behind what [Problem.Field] returned, in the first window. It panics on
 // anything else.
 func (s *Solution) Network(field expr.Expr) models.Module {
-	return orPanic(s.model.(*network.Model).Module(field))
+	networks, ok := s.model.(*network.Model)
+	if !ok {
+		panic("pinn: this solution has patches, and no one network: set Settings.Model to pinn.Network")
+	}
+	return orPanic(networks.Module(field))
 }
 
 // Parameters returns every learned tensor by name. An unknown has its own name, with .free added if it is

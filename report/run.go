@@ -94,6 +94,9 @@ type Result struct {
 	// Only a problem file has these. Its Fields are those that have an exact solution.
 	Solved   *bool               `json:"solved,omitempty"`
 	Reasons  []string            `json:"reasons,omitempty"` // why it is not
+	Model    string              `json:"model,omitempty"`
+	Boxes    int                 `json:"boxes,omitempty"`
+	Change   *Number             `json:"change,omitempty"` // of patches, from a poorer solve
 	Windows  int                 `json:"windows,omitempty"`
 	Terms    []Term              `json:"terms,omitempty"`
 	Unknowns map[string]Estimate `json:"unknowns,omitzero"`

@@ -1,6 +1,7 @@
 package report
 
 import (
+	"cmp"
 	"errors"
 	"fmt"
 	"io"
@@ -8,6 +9,7 @@ import (
 	"math"
 	"slices"
 
+	"github.com/gopinn/gopinn/models"
 	"github.com/gopinn/gopinn/pinn"
 	"github.com/gopinn/gopinn/problemfile"
 )
@@ -30,7 +32,7 @@ type Estimate struct {
 // Summarise returns the result of what [pinn.Train] has returned for a file. Its fields are yet to be scored.
 func Summarise(file *problemfile.File, s pinn.Settings, solution *pinn.Solution, failure error) *Result {
 	setup := Setup{
-		Experiment: "solve", Problem: file.Name(), Act: s.Activation.String(), Seed: s.Seed, Hidden: s.Hidden, Rate: s.Rate, Alpha: s.Loss.Alpha(),
+		Experiment: "solve", Problem: file.Name(), Act: cmp.Or(s.Activation.String(), models.REAct.String()), Seed: s.Seed, Hidden: s.Hidden, Rate: s.Rate, Alpha: s.Loss.Alpha(),
 		Optimizer: solution.Method.String(), DType: s.DType.String(),
 	}
 	if !s.Optimizer.IsZero() {
@@ -39,6 +41,9 @@ func Summarise(file *problemfile.File, s pinn.Settings, solution *pinn.Solution,
 	r, none := NewResult(setup, solution), Number(math.NaN())
 	r.Metrics, r.Unknowns = Metrics{none, none, none, none, none, &none}, map[string]Estimate{}
 	r.Solved, r.Windows, r.Notes = new(failure == nil), solution.Windows, solution.Notes
+	if r.Model = solution.Model.String(); solution.Model == pinn.Patches {
+		r.Act, r.Engine, r.Boxes, r.Change = "legendre", "none", solution.Boxes, new(Number(solution.Change))
+	}
 	if unsolved, ok := errors.AsType[*pinn.UnsolvedError](failure); ok {
 		r.Reasons = unsolved.Reasons
 	}
@@ -98,10 +103,15 @@ func (r Result) WriteSummary(w io.Writer) error {
 		}
 	}
 	line := fmt.Sprintf("Stopped after %d steps of %s and %.1f s", r.Iters, r.Optimizer, r.Seconds)
+	if r.Change != nil {
+		line = fmt.Sprintf("Stopped after %.1f s, on %d patches, with a last change of %s", r.Seconds, r.Boxes, r.Change.Short())
+	}
 	if r.Windows > 1 {
 		line += fmt.Sprintf(", in %d windows", r.Windows)
 	}
-	if why, ok := whyStopped[r.Stop]; ok {
+	if r.Change != nil && (r.Stop == pinn.Converged.String() || r.Stop == pinn.Stalled.String()) {
+		line += fmt.Sprintf(" (%s)", r.Stop)
+	} else if why, ok := whyStopped[r.Stop]; ok {
 		line += fmt.Sprintf(" (%s): %s", r.Stop, why)
 	}
 	_, err := fmt.Fprintf(w, "%s.\nThe results are in %s\n", line, r.Out)

@@ -3,6 +3,21 @@ package torch
 // #include "shim.h"
 import "C"
 
+import "gonum.org/v1/gonum/blas/blas64"
+
+// AddTransposedProduct adds alpha a' b to c, on one thread. The matrices stay in Go's memory, so it needs no scope.
+func AddTransposedProduct(c blas64.General, alpha float64, a, b blas64.General) {
+	if a.Rows != b.Rows || a.Cols != c.Rows || b.Cols != c.Cols {
+		panic(&Error{"the matrices of a product do not fit together"})
+	}
+	if c.Rows == 0 || c.Cols == 0 || a.Rows == 0 {
+		return
+	}
+	start := func(m blas64.General) *C.double { return (*C.double)(&m.Data[:(m.Rows-1)*m.Stride+m.Cols][0]) }
+	check(C.gp_add_transposed_product(start(c), C.int64_t(c.Stride), C.double(alpha), start(a), C.int64_t(a.Stride), start(b), C.int64_t(b.Stride),
+		C.int64_t(c.Rows), C.int64_t(c.Cols), C.int64_t(a.Rows)))
+}
+
 // Matmul returns the matrix product of t and u.
 func (t Tensor) Matmul(u Tensor) Tensor { return call{a: t, b: u}.do(C.GP_MATMUL) }
 

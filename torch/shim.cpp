@@ -8,6 +8,7 @@
 #include <ATen/Parallel.h>
 #include <ATen/core/Tensor.h>
 #include <ATen/ops/cat.h>
+#include <ATen/ops/from_blob.h>
 #include <ATen/ops/linalg_cholesky_ex.h>
 #include <ATen/ops/linalg_qr.h>
 #include <ATen/ops/linalg_solve_triangular.h>
@@ -17,6 +18,7 @@
 #include <ATen/ops/zeros.h>
 #include <ATen/ops/zeros_like.h>
 #include <c10/core/GradMode.h>
+#include <c10/core/InferenceMode.h>
 #include <dlfcn.h>
 #include <link.h>
 #include <malloc.h>
@@ -208,6 +210,18 @@ int gp_set_threads(int n) {
   int was = at::get_num_threads();
   if (set) set(n);
   return was;
+}
+
+char *gp_add_transposed_product(double *c, int64_t c_stride, double alpha, double *a, int64_t a_stride, double *b, int64_t b_stride,
+                                int64_t rows, int64_t columns, int64_t depth) {
+  int threads = gp_set_threads(1);
+  char *error = guarded([&] {
+    c10::InferenceMode plain;
+    at::from_blob(c, {rows, columns}, {c_stride, 1}, at::kDouble)
+        .addmm_(at::from_blob(a, {rows, depth}, {1, a_stride}, at::kDouble), at::from_blob(b, {depth, columns}, {b_stride, 1}, at::kDouble), 1, alpha);
+  });
+  gp_set_threads(threads);
+  return error;
 }
 
 int gp_set_grad_mode(int enabled) {

@@ -43,6 +43,8 @@ gp_result gp_apply(gp_op op, gp_args args);
 gp_result gp_cat(const gp_tensor *parts, int n, int dim);
 char *gp_describe(gp_tensor t, gp_info *info);
 char *gp_grad(gp_tensor output, const gp_tensor *inputs, int n, int create_graph, gp_result *grads);
+char *gp_add_transposed_product(double *c, int64_t c_stride, double alpha, double *a, int64_t a_stride, double *b, int64_t b_stride,
+                                int64_t rows, int64_t columns, int64_t depth);
 
 void *gp_new_generator(uint64_t seed);
 void gp_free_generator(void *generator);

@@ -21,7 +21,8 @@ import (
 // findings is what checking a problem shows, as --json prints it.
 type findings struct {
 	Terms    []termFinding `json:"terms"`
-	Hidden   [][]int       `json:"hidden"`
+	Model    string        `json:"model"`
+	Hidden   [][]int       `json:"hidden"` // if a network runs
 	Warnings []string      `json:"warnings"`
 
 	inspection *pinn.Inspection
@@ -46,7 +47,7 @@ func inspect(file *problemfile.File, settings pinn.Settings) (*findings, error) 
 	if err != nil {
 		return nil, faulty(err)
 	}
-	f := &findings{Hidden: inspection.Hidden, Warnings: append([]string{}, slices.Concat(file.Warnings, inspection.Warnings)...), inspection: inspection}
+	f := &findings{Model: inspection.Model.String(), Hidden: inspection.Hidden, Warnings: append([]string{}, slices.Concat(file.Warnings, inspection.Warnings)...), inspection: inspection}
 	for i, exact := range inspection.Try(file.Exact) {
 		term := inspection.Terms[i]
 		t := termFinding{Name: term.Name, Line: file.Terms[term.Term].Line, Region: file.Terms[term.Term].Where, Points: term.Points.Len()}
@@ -117,6 +118,10 @@ func (f *findings) print() error {
 		cells = append(cells, row)
 	}
 	if err := report.WriteCells(os.Stdout, cells); err != nil {
+		return err
+	}
+	if f.inspection.Model == pinn.Patches {
+		_, err := fmt.Println("It will be solved on patches, which choose their own points in these regions.")
 		return err
 	}
 	_, err := fmt.Printf("Training starts on these points, with hidden layers of %s.\n", strings.ReplaceAll(strings.Trim(fmt.Sprint(f.Hidden), "[]"), "] [", " and "))

@@ -15,6 +15,8 @@ const (
 	Unsolved = 0.05
 	// accurate is the misfit below which a solution's own error does not swell the standard errors much.
 	accurate = 1e-3
+	// worstChange is how far a richer solve may move the fields, over their sizes.
+	worstChange = 3e-2
 	// worstSigmas is how many times their noise the readings may be off.
 	worstSigmas = 5
 )
@@ -28,8 +30,13 @@ type Term struct {
 
 // Evidence is what a verdict rests on.
 type Evidence struct {
-	Terms         []Term   // their figures are NaN if they were not measured
-	Faults        []string // what the solver knows to be wrong
+	Terms  []Term   // their figures are NaN if they were not measured
+	Faults []string // what the solver knows to be wrong
+	// Change is how far a richer solve moved the fields, over their sizes. It is 0 for a model that has no such check, and
+	// infinite if there was no time for it.
+	Change float64
+	// Leak is the part of that which comes of equations that do not add up over the domain.
+	Leak          float64
 	Unknowns      []expr.Expr
 	Uncertainties []Uncertainty // of each of those, if they were worked out
 }
@@ -45,6 +52,13 @@ type Verdict struct {
 // Judge weighs the evidence.
 func Judge(e Evidence) (v Verdict) {
 	v.Reasons = e.Faults
+	if math.IsInf(e.Change, 0) && e.Faults == nil {
+		v.Reasons = []string{"there was no richer solve to check it against"}
+	} else if e.Leak > accurate && e.Leak > e.Change/2 {
+		v.Reasons = append(v.Reasons, "the equations do not add up over the domain, so there may be no solution: check that what flows in also flows out")
+	} else if !(e.Change <= worstChange) && e.Faults == nil {
+		v.Reasons = []string{fmt.Sprintf("a richer solve moved the fields by %.2g of their spread", e.Change)}
+	}
 	fitsReadings, worstMisfit := true, 0.0
 	for _, t := range e.Terms {
 		switch rms := math.Sqrt(t.MeanSquare); {

@@ -84,3 +84,44 @@ func (d *Domain) Face(point []float64) string {
 	}
 	return ""
 }
+
+// Test returns a function that reports whether a point's place in space is in the domain. It is strict, so a point
+// of the boundary may go either way.
+func (d *Domain) Test() func(point []float64) bool {
+	place := make([]float64, len(d.axes))
+	return func(point []float64) bool {
+		for i, axis := range d.axes {
+			place[i] = point[axis]
+		}
+		return d.inside(place)
+	}
+}
+
+// Shape returns the domain's, or nil if it is the variables' whole box.
+func (d *Domain) Shape() *geometry.Shape { return d.shape }
+
+// Normal returns a unit normal, either way round, of the surface that is nearest to a place in space.
+func (d *Domain) Normal(place []float64) []float64 {
+	normal, nearest, least := make([]float64, len(place)), make([]float64, len(place)), math.Inf(1)
+	for _, s := range d.surfaces() {
+		if distance := s.Near(normal, place); distance < least {
+			least, normal, nearest = distance, nearest, normal
+		}
+	}
+	return nearest
+}
+
+// Bounds reports whether a surface's point, with its normal, is on the boundary.
+func (d *Domain) Bounds(place, normal []float64) bool { return d.orient(normal, place) }
+
+// Tests returns the formulas that are positive in the region.
+func (r *Region) Tests() (tests []expr.Expr) {
+	for _, part := range r.parts {
+		if part.Except != nil {
+			tests = append(tests, part.Except.Tests()...)
+		} else if part.Test != (expr.Expr{}) {
+			tests = append(tests, part.Test)
+		}
+	}
+	return tests
+}

@@ -3,6 +3,7 @@ package setting
 import (
 	"cmp"
 	"fmt"
+	"maps"
 	"math"
 	"slices"
 	"strconv"
@@ -61,10 +62,12 @@ var Options = []Option{
 	option("out", "folder", "", "the folder to write to; by default a new one under runs", Local, func(text string) (string, error) { return text, nil }, func(s *Solve, path string) { s.Out = path }),
 	option("time", "duration", "", "training ends by then with its best weights; a minute, unless -iters is given", Limit, Duration, func(s *Solve, d time.Duration) { s.Time = d }),
 	option("iters", "number", "", "the most steps to take", Limit, Number(0, 1_000_000_000), func(s *Solve, n int) { s.Steps = cmp.Or(n, pinn.NoSteps) }),
+	option("accuracy", "number", "", "patches stop once a richer solve moves the fields by less than this share of their spread; 1e-4", Limit, Number(1e-15, 0.5), func(s *Solve, x float64) { s.Accuracy = x }),
 	option("tolerance", "number", "", "training ends once the residuals, relative to their terms, are this small; 1e-10", Limit, Number(1e-16, 0.5), func(s *Solve, x float64) { s.Tolerance = x }),
 	option("resume", "bool", "", "go on from the checkpoint under -out", Local, strconv.ParseBool, func(s *Solve, on bool) { s.Resume = on }),
 	option("force", "bool", "", "replace the results under -out", Local, strconv.ParseBool, func(s *Solve, on bool) { s.Force = on }),
 	option("json", "bool", "", "print one object of JSON, in place of the tables", Local, strconv.ParseBool, func(s *Solve, on bool) { s.JSON = on }),
+	choice("model", "auto", Fixed, func(s *Solve, m pinn.Model) { s.Model = m }, pinn.AnyModel, pinn.Patches, pinn.Network),
 	choice("act", "react", Fixed, func(s *Solve, a models.Activation) { s.Activation = a }, models.Activations()...),
 	option("hidden", "list", "", "the width of each hidden layer; by default they grow as needed", Fixed, List(Number(1, models.MaxParameters)), func(s *Solve, widths []int) { s.Hidden = widths }),
 	choice("optimizer", "auto", Fixed, func(s *Solve, name string) { SetOptimizer(&s.Settings, name) }, Optimizers()...),
@@ -98,11 +101,11 @@ func (g Given) Set(name, text string) error {
 	return fmt.Errorf("unknown key %.40q: %s", name, suggest.Instead(name, names, "[train] takes the flags of gopinn solve --help"))
 }
 
-// Solve returns what is given, with defaults for the rest.
+// Solve returns what is given. The rest is left open, which has the effect of its default.
 func (g Given) Solve() Solve {
-	s := Solve{Settings: pinn.Settings{Recipe: pinn.Best, ForceDType: true}}
+	s := Solve{Settings: pinn.Settings{Recipe: pinn.Best, DType: torch.Float64, ForceDType: true}}
 	for _, o := range Options {
-		if text := cmp.Or(g[o.Name], o.Default); text != "" {
+		if text := g[o.Name]; text != "" {
 			_ = o.apply(&s, text) // Set has checked it
 		}
 	}
@@ -123,13 +126,14 @@ func (g Given) Kept() Given {
 // Inherit fills in what a checkpoint has kept, and refuses a change to what is fixed. A new limit on the time or
 // on the steps replaces both old ones.
 func (g Given) Inherit(kept map[string]string) error {
-	limited := g["time"] != "" || g["iters"] != ""
+	rivals := map[string]string{"time": "iters", "iters": "time", "accuracy": "tolerance", "tolerance": "accuracy"}
+	given := maps.Clone(g)
 	for _, o := range Options {
 		now, was := g[o.Name], kept[o.Name]
-		if before := cmp.Or(was, o.Default); o.Role == Fixed && now != "" && now != before {
+		if before := cmp.Or(was, o.Default); o.Role == Fixed && now != "" && now != before && (o.Name != "model" || was != "") {
 			return fmt.Errorf("the checkpoint was made with --%s %q, which cannot change to %q", o.Name, before, now)
 		}
-		if replaced := limited && (o.Name == "time" || o.Name == "iters"); o.Role >= Limit && now == "" && was != "" && !replaced {
+		if o.Role >= Limit && now == "" && was != "" && given[rivals[o.Name]] == "" {
 			if err := g.Set(o.Name, was); err != nil {
 				return fmt.Errorf("the checkpoint's --%s: %w", o.Name, err)
 			}

@@ -3,6 +3,7 @@ package strategy
 import (
 	"bytes"
 	"encoding/gob"
+	"encoding/json"
 	"errors"
 	"fmt"
 
@@ -107,7 +108,9 @@ func StepsIn(checkpoint []byte) int {
 	if s, err := decode(checkpoint); err == nil {
 		return s.steps
 	}
-	return 0
+	var s patchState
+	_ = json.Unmarshal(checkpoint, &s)
+	return s.Steps
 }
 
 // ErrMisfit is the fault of a checkpoint that is of another run.

@@ -20,6 +20,7 @@ const (
 	Broyden
 	LBFGS
 	FirstOrder
+	GaussNewton // of the patches
 )
 
 var methodNames = map[Method]string{LevenbergMarquardt: "Levenberg-Marquardt", Broyden: "Broyden", LBFGS: "L-BFGS"}

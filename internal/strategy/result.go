@@ -78,7 +78,7 @@ func (t *training) finalResult(checkpoint *state) *Result {
 	r, w, system := t.result(checkpoint), t.window().fit, t.setup.System
 	err := torch.Scope(func() {
 		if len(t.state.windows) == 1 && t.stage.Collapsed() {
-			r.Evidence.Faults = append(r.Evidence.Faults, "the fields have collapsed to zero, which meets every term: add a condition that rules that out")
+			r.Evidence.Faults = append(r.Evidence.Faults, estimate.Collapse)
 		}
 		if n := float64(len(w.Best)); len(system.Unknowns) > 0 && n <= mostLinearised && t.room.fits(n, n) {
 			fit := estimate.Fit{Weights: w.Best, Unknowns: len(system.Unknowns), PhysicsLoss: w.Terms.Loss().Physics}

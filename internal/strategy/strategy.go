@@ -10,27 +10,33 @@ import (
 	"context"
 	"errors"
 	"fmt"
+	"math"
 	"time"
 
 	"github.com/gopinn/gopinn/internal/estimate"
 	"github.com/gopinn/gopinn/internal/model"
 	"github.com/gopinn/gopinn/internal/network"
+	"github.com/gopinn/gopinn/internal/patch"
 	"github.com/gopinn/gopinn/optim"
 )
 
 // Config is what the user has chosen.
 type Config struct {
 	Network network.Setup
+	// Patches and Networks say which models may be used. With both, networks take over if the patches fail early.
+	Patches, Networks bool
+	Accuracy          float64 // of the patches
 
 	Method Method
 	Rule   optim.Rule // and Rate, for FirstOrder
 	Rate   float64
 
-	Steps     int           // 0 is no limit, and negative is none
-	Start     time.Time     // of Time
-	Time      time.Duration // 0 is no limit
-	Tolerance float64
-	Resume    []byte // from [Result.Checkpoint]
+	Steps         int           // 0 is no limit, and negative is none
+	Start         time.Time     // of Time
+	Time          time.Duration // 0 is no limit
+	Tolerance     float64
+	Resume        []byte       // from [Result.Checkpoint]
+	ResumePatches *patch.Model // the model that goes with that, if it is of patches
 
 	// These run on the caller's goroutine. An error from Round ends the run.
 	Progress func(steps int, loss float64)
@@ -56,6 +62,7 @@ type Result struct {
 	Stop     Stop
 	Steps    int
 	Windows  int
+	Boxes    int
 	Elapsed  time.Duration // without compiling, and without the caller's functions
 	Loss     float64       // on points held out
 	Method   Method
@@ -81,7 +88,7 @@ func Run(ctx context.Context, c Config) (latest *Result, err error) {
 		deadline = c.Start.Add(c.Time)
 	}
 	finished, err := watch(ctx, deadline, func(ctx context.Context, onCaller func(func())) error {
-		return train(ctx, c, observer{
+		return solve(ctx, c, observer{
 			progress: func(steps int, loss float64) { onCaller(func() { c.Progress(steps, loss) }) },
 			publish: func(r *Result, afterRound bool) (err error) {
 				onCaller(func() {
@@ -105,6 +112,23 @@ func Run(ctx context.Context, c Config) (latest *Result, err error) {
 	return &final, err
 }
 
+// solve picks the model.
+func solve(ctx context.Context, c Config, o observer) error {
+	if !c.Patches {
+		return train(ctx, c, o)
+	}
+	err := solvePatches(ctx, c, o)
+	if !c.Networks || !errors.Is(err, patch.ErrNewton) {
+		return err
+	}
+	publish := o.publish
+	o.publish = func(r *Result, afterRound bool) error {
+		r.Notes = append(r.Notes, fmt.Sprintf("a network ran, because on patches %v", err))
+		return publish(r, afterRound)
+	}
+	return train(ctx, c, o)
+}
+
 // observer is how a run tells of itself.
 type observer struct {
 	progress func(steps int, loss float64)
@@ -125,10 +149,17 @@ func (c *clock) allows(more time.Duration) bool {
 	return c.limit == 0 || time.Since(c.start)+more <= c.limit
 }
 
+// room returns how many times some work would fit in what is left of the limit.
+func (c *clock) room(work time.Duration) float64 {
+	if c.limit == 0 {
+		return math.Inf(1)
+	}
+	return max(float64(c.limit-time.Since(c.start)), 0) / float64(work+1)
+}
+
 // setAside runs what does not count as training, and returns how long it took.
 func (c *clock) setAside(work func()) time.Duration {
-	start := time.Now()
-	work()
-	c.aside += time.Since(start)
-	return time.Since(start)
+	took := timed(work)
+	c.aside += took
+	return took
 }

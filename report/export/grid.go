@@ -33,7 +33,11 @@ func ordered(file *problemfile.File) []problemfile.Variable {
 // grid returns one along some axes, of at most about that many points. Any other variable has the value
 // given, or else the middle of its range.
 func (s sampler) grid(axes []problemfile.Variable, total float64, at pinn.Points) (g *grid, err error) {
-	side := min(int(math.Pow(total, 1/float64(len(axes))))/2*2+1, max(1001, 100*s.solution.Windows+1))
+	detail := max(1000, 100*s.solution.Windows)
+	if s.solution.Model == pinn.Patches {
+		detail = max(detail, (max(20*s.solution.Boxes, 2*s.solution.Steps)+999)/1000*1000)
+	}
+	side := min(int(math.Pow(total, 1/float64(len(axes))))/2*2, detail) + 1
 	g = &grid{axes: axes, counts: slices.Repeat([]int{max(side, 2)}, len(axes))}
 	var parts []pinn.Points
 	for i, v := range axes {

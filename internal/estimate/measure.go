@@ -1,0 +1,59 @@
+package estimate
+
+import (
+	"cmp"
+	"math"
+	"math/rand/v2"
+	"slices"
+
+	"gonum.org/v1/gonum/floats"
+
+	"github.com/gopinn/gopinn/expr"
+	"github.com/gopinn/gopinn/internal/finite"
+	"github.com/gopinn/gopinn/internal/form"
+	"github.com/gopinn/gopinn/internal/model"
+	"github.com/gopinn/gopinn/internal/scale"
+)
+
+// Collapse is the fault of a solution that is zero everywhere.
+const Collapse = "the fields have collapsed to zero, which meets every term: add a condition that rules that out"
+
+// Measure returns how a model meets each stated term, on points that no solver has seen, and adds to some faults.
+func Measure(system *form.System, m model.Model, faults []string) ([]Term, []string) {
+	terms, points := []Term{}, []expr.Points{}
+	for _, t := range system.Stated.Terms {
+		terms = append(terms, Term{t, math.NaN(), math.NaN()})
+	}
+	for _, set := range system.Sets {
+		points = append(points, set.Region.Draw(4*scale.Points, rand.New(rand.NewPCG(1, 1))))
+	}
+	evaluate := func(points expr.Points, formulas []expr.Expr) [][]float64 {
+		values, _ := m.Eval(points, formulas) // the system has been checked on such points
+		return values
+	}
+	gauge, sizes, zero := scale.NewSurvey(system, system.Sets, points).Measure(evaluate), map[expr.Expr]float64{}, true
+	for _, field := range system.Fields() {
+		sizes[field], zero = max(gauge.Spread(field), 1e-6*gauge.Magnitude(field)), zero && gauge.Magnitude(field) == 0
+	}
+	if zero {
+		return terms, append(faults, Collapse)
+	}
+	parts := gauge.Sizes(sizes, scale.Marching{})
+	for i, set := range system.Sets {
+		for _, r := range set.Residuals {
+			residuals := evaluate(points[i], []expr.Expr{r.Lowered})[0]
+			if faults != nil {
+				residuals = slices.DeleteFunc(residuals, math.IsNaN) // where a march has not come
+			}
+			t := &terms[r.ID]
+			t.MeanSquare = floats.Dot(residuals, residuals) / float64(len(residuals))
+			// A few points at a singular corner stand for far less of the domain than their share.
+			slices.SortFunc(residuals, func(a, b float64) int { return cmp.Compare(math.Abs(a), math.Abs(b)) })
+			if kept := residuals[:len(residuals)-len(residuals)/100]; finite.All(t.MeanSquare) {
+				t.Misfit = floats.Norm(kept, 1) / float64(len(kept)) / cmp.Or(parts[0].Parts, 1)
+			}
+			parts = parts[1:]
+		}
+	}
+	return terms, faults
+}

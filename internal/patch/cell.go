@@ -1,0 +1,229 @@
+package patch
+
+import (
+	"cmp"
+	"math"
+	"slices"
+
+	"gonum.org/v1/gonum/floats"
+
+	"github.com/gopinn/gopinn/internal/sparse"
+)
+
+// cell is the part of the domain in one leaf, and the rows that its patch has to itself.
+type cell struct {
+	box    *box
+	frame  frame
+	full   bool // the domain fills its box
+	volume float64
+	places []vector
+	roots  []float64     // of each place's share of the volume
+	values sparse.Matrix // of the features there
+	// metric is R with R'R the features' mean products, so that R w is a field in features that are orthonormal on the
+	// domain's part of the box. A full cell needs none.
+	metric sparse.Matrix
+	pieces []*piece
+	solves []bool // for each field: whether an equation here has it
+	uses   []bool // or any residual
+}
+
+// piece is a group's rows in one cell.
+type piece struct {
+	group  int
+	places []vector
+	roots  []float64 // of each place's share
+	given  [][]float64
+	tables []sparse.Matrix
+	gains  []float64 // that each table must be multiplied by
+}
+
+// mesher makes cells and links, and keeps those of the latest mesh for the next.
+type mesher struct {
+	equations *equations
+	basis     *basis
+	time      float64 // at which regions are tested
+	threads   int
+
+	standard  sample // a full cell's places, from -1 to 1
+	reference map[orders]sparse.Matrix
+	cells     map[*box]*cell
+	links     map[linkKey]*link
+}
+
+func newMesher(e *equations, degree int, time float64, threads int) *mesher {
+	m := &mesher{equations: e, basis: newBasis(len(e.space.axes), degree), time: time, threads: threads, reference: map[orders]sparse.Matrix{}}
+	m.standard = tensor(vector{-1, -1, -1}, vector{1, 1, 1}, e.space.allAxes(), m.rule(0))
+	needed := []orders{{}}
+	for _, g := range e.groups {
+		needed = append(needed, g.tables...)
+	}
+	for i, table := range m.basis.tables(frame{Half: vector{1, 1, 1}}, m.standard.places, needed...) {
+		m.reference[needed[i]] = table
+	}
+	return m
+}
+
+// rule returns the one with some points more than the features' products need. A line has points to spare, which
+// makes up for a nonlinear equation's higher degree.
+func (m *mesher) rule(more int) rule {
+	if m.basis.axes == 1 {
+		more += m.basis.degree / 3
+	}
+	return gauss(m.basis.degree + 1 + more)
+}
+
+func roots(weights []float64) []float64 {
+	shares := floats.ScaleTo(make([]float64, len(weights)), 1/floats.Sum(weights), weights)
+	for i, share := range shares {
+		shares[i] = math.Sqrt(share)
+	}
+	return shares
+}
+
+// newCell returns a leaf's, or nil if the domain has no part in it.
+func (m *mesher) newCell(b *box) *cell {
+	e, axes := m.equations, m.equations.space.allAxes()
+	v := e.space.newSurveyor(b, m.time)
+	low, high, full, found := v.extent()
+	if !found {
+		return nil
+	}
+	c := &cell{box: b, frame: frameOf(low, high), full: full, values: m.reference[orders{}], solves: make([]bool, e.fields), uses: make([]bool, e.fields)}
+	rim, inner := v.rim(low, high, axes, m.rule(map[bool]int{false: 4 - len(axes)}[full])), tensor(low, high, axes, m.rule(0))
+	if !full {
+		// Lines that meet the boundary squarely have lengths that vary smoothly.
+		var facing vector
+		for i, normal := range rim.normals {
+			for _, a := range axes {
+				facing[a] += rim.weights[i] * math.Abs(normal[a])
+			}
+		}
+		if inner = v.fill(low, high, slices.SortedFunc(slices.Values(axes), func(a, b int) int { return cmp.Compare(facing[b], facing[a]) }), m.rule(0)); inner.places == nil {
+			return nil
+		}
+		c.values = m.basis.tables(c.frame, inner.places, orders{})[0]
+	}
+	if c.places, c.roots, c.volume = inner.places, roots(inner.weights), floats.Sum(inner.weights); !full {
+		c.metric = metric(c.values, c.roots)
+	}
+	for i, g := range e.groups {
+		covers, s := g.region.Covers(), inner
+		if !g.interior {
+			s = m.placesOf(g, v, low, high, rim)
+		}
+		if s = s.filter(func(place vector) bool { return covers(v.at(place)) }); s.places == nil {
+			continue
+		}
+		c.pieces = append(c.pieces, m.newPiece(i, c, s, full && g.interior && len(s.places) == len(inner.places)))
+		for _, d := range g.derivatives {
+			c.uses[d.field], c.solves[d.field] = true, c.solves[d.field] || g.interior
+		}
+	}
+	return c
+}
+
+func metric(values sparse.Matrix, roots []float64) sparse.Matrix {
+	weighted, r := sparse.NewMatrix(values.Rows, values.Cols), sparse.NewMatrix(values.Cols, values.Cols)
+	for i, root := range roots {
+		floats.ScaleTo(sparse.Row(weighted, i), root, sparse.Row(values, i))
+	}
+	sparse.AddProduct(r, 1, weighted, weighted)
+	for i := range r.Rows {
+		sparse.Row(r, i)[i] += 1e-13 // so that a feature which is all but zero on the domain gets no large weight
+	}
+	sparse.Cholesky(r)
+	return r
+}
+
+// placesOf returns a cell's on a condition's faces, planes or points. They are yet to pass its inequalities.
+func (m *mesher) placesOf(g *group, v *surveyor, low, high vector, rim sample) sample {
+	s := v.space
+	free, dimensions := s.allAxes(), g.region.Dimensions()
+	if s.time >= 0 {
+		if _, pinned := g.region.Pinned(s.time); !pinned {
+			dimensions--
+		}
+	}
+	var pinned []int
+	for a, i := range s.indices {
+		if value, is := g.region.Pinned(i); is {
+			if slack := 1e-9 * s.axes[a].Length(); value < v.box.low[a]-slack || value > v.box.high[a]+slack {
+				return sample{}
+			}
+			free, pinned = without(free, a), append(pinned, a)
+		}
+	}
+	// A face of the boundary is where lines cross it, which also gives its normals.
+	if g.region.OnBoundary() && dimensions == len(free) {
+		free, pinned = append(free, pinned[0]), pinned[1:]
+	}
+	for _, a := range pinned {
+		low[a], _ = g.region.Pinned(s.indices[a])
+	}
+	switch {
+	case !g.region.OnBoundary():
+		return v.fill(low, high, free, m.rule(0))
+	case len(pinned) == 0:
+		return rim
+	}
+	return v.rim(low, high, free, m.rule(0))
+}
+
+// newPiece shares the reference's tables if its places are the standard ones.
+func (m *mesher) newPiece(index int, c *cell, s sample, standard bool) *piece {
+	g, axes := m.equations.groups[index], m.basis.axes
+	p := &piece{group: index, places: s.places, roots: roots(s.weights), given: columns(g.places, len(s.places))}
+	coordinates := columns(2*axes, len(s.places))
+	for i, place := range s.places {
+		for a := range axes {
+			if coordinates[a][i] = place[a]; s.normals != nil {
+				coordinates[axes+a][i] = s.normals[i][a]
+			}
+		}
+	}
+	g.ofPlace.Clone().EvalColumns(p.given, coordinates)
+	for _, by := range g.tables {
+		gain := 1.0
+		for a := 0; a < axes && standard; a++ {
+			gain /= math.Pow(c.frame.Half[a], float64(by[a]))
+		}
+		p.tables, p.gains = append(p.tables, m.reference[by]), append(p.gains, gain)
+	}
+	if !standard {
+		p.tables = m.basis.tables(c.frame, s.places, g.tables...)
+	}
+	return p
+}
+
+func columns(count, length int) [][]float64 {
+	all, room := make([][]float64, count), make([]float64, count*length)
+	for i := range all {
+		all[i] = room[i*length:][:length]
+	}
+	return all
+}
+
+// orthonormal writes a field's weights in features that are orthonormal on the cell.
+func (c *cell) orthonormal(weights, to []float64) []float64 {
+	if c.full {
+		return weights
+	}
+	for i := range weights {
+		if row := sparse.Row(c.metric, i); !math.IsInf(row[i], 0) {
+			to[i] = floats.Dot(row[i:], weights[i:])
+		}
+	}
+	return to
+}
+
+// fit writes the weights that best give some values at the cell's places.
+func (c *cell) fit(values, weights []float64) {
+	clear(weights)
+	for i, root := range c.roots {
+		floats.AddScaled(weights, root*root*values[i], sparse.Row(c.values, i))
+	}
+	if !c.full {
+		sparse.SolveTransposed(c.metric, weights)
+		sparse.Solve(c.metric, weights)
+	}
+}

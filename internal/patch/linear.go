@@ -1,0 +1,162 @@
+package patch
+
+import (
+	"math"
+
+	"gonum.org/v1/gonum/blas"
+	"gonum.org/v1/gonum/blas/gonum"
+	"gonum.org/v1/gonum/floats"
+
+	"github.com/gopinn/gopinn/internal/descent"
+	"github.com/gopinn/gopinn/internal/sparse"
+)
+
+// multiply sets y to alpha m x.
+func multiply(y []float64, alpha float64, m sparse.Matrix, x []float64) {
+	gonum.Implementation{}.Dgemv(blas.NoTrans, m.Rows, m.Cols, alpha, m.Data, m.Stride, x, 1, 0, y, 1)
+}
+
+// addProduct adds alpha m x to y.
+func addProduct(y []float64, alpha float64, m sparse.Matrix, x []float64) {
+	gonum.Implementation{}.Dgemv(blas.NoTrans, m.Rows, m.Cols, alpha, m.Data, m.Stride, x, 1, 1, y, 1)
+}
+
+// addTransposed adds alpha m' x to y.
+func addTransposed(y []float64, alpha float64, m sparse.Matrix, x []float64) {
+	gonum.Implementation{}.Dgemv(blas.Trans, m.Rows, m.Cols, alpha, m.Data, m.Stride, x, 1, 1, y, 1)
+}
+
+// Linearise implements [descent.Squares]. The rows are their own solver.
+func (r *rows) Linearise(z []float64) descent.LinearSolver {
+	r.findSlopes(z, false)
+	return r
+}
+
+// LeastDamping implements [descent.LinearSolver]. Damping is a share of the diagonal.
+func (r *rows) LeastDamping() float64 { return 1e-15 }
+
+// Factor implements [descent.LinearSolver].
+func (r *rows) Factor(damping float64) bool {
+	var err error
+	r.factor, err = r.plan.Factor(r.ctx, r, damping, r.mesh.threads, r.arena)
+	return err == nil
+}
+
+// Step implements [descent.LinearSolver].
+func (r *rows) Step(residuals []float64) []float64 {
+	m, step := r.mesh, r.mesh.zeros()
+	r.eachCell(r.work, func(w *worker, cell int) {
+		b := &r.blocks[cell]
+		rest := residuals[b.start:]
+		for i, p := range m.cells[cell].pieces {
+			g, n := m.equations.groups[p.group], len(p.places)
+			w.room = append(append(w.room[:0], rest[:n*len(g.weights)]...), rest[:n]...)
+			rest = rest[n*len(g.weights):]
+			for j := range g.weights {
+				countMean(w.room[j*n:][:n], p.roots, b.meanWeight())
+			}
+			// The entries of one derivative follow one another, and share a product with its table.
+			seeds := w.room[n*len(g.weights):]
+			clear(seeds)
+			for k, e := range g.entries {
+				for place, slope := range b.slopes[i][k] {
+					seeds[place] += slope * w.room[e.residual*n+place]
+				}
+				if k+1 == len(g.entries) || g.entries[k+1].derivative != e.derivative {
+					addTransposed(m.of(step, cell, g.derivatives[e.derivative].field), -1, p.tables[g.tableOf[e.derivative]], seeds)
+					clear(seeds)
+				}
+			}
+		}
+		for _, l := range m.linksOf[cell] {
+			link, modes, side := m.links[l], m.links[l].modes(), 0
+			if m.ends[l].Blocks[1] == cell {
+				side = 1
+			}
+			for j, joint := range link.joints {
+				w.room = append(w.room[:0], residuals[r.linkStart[l]+j*modes:][:modes]...)
+				w.room[0] *= r.linkMeanWeight(l)
+				addTransposed(m.of(step, cell, joint.field), -r.joints[l][j], link.tables[side][joint.order], w.room)
+			}
+		}
+	})
+	r.factor.Solve(step)
+	return step
+}
+
+// Times implements [descent.Multiplier], where the unknowns are the fields themselves.
+func (r *rows) Times(step []float64) []float64 {
+	m, all := r.mesh, make([]float64, r.count)
+	r.eachCell(r.work, func(w *worker, cell int) {
+		b := &r.blocks[cell]
+		rest := all[b.start:]
+		for i, p := range m.cells[cell].pieces {
+			g, n := m.equations.groups[p.group], len(p.places)
+			w.room = append(w.room[:0], rest[:n]...)
+			for k, e := range g.entries {
+				if k == 0 || g.entries[k-1].derivative != e.derivative {
+					multiply(w.room, 1, p.tables[g.tableOf[e.derivative]], m.of(step, cell, g.derivatives[e.derivative].field))
+				}
+				for place, slope := range b.slopes[i][k] {
+					rest[e.residual*n+place] += slope * w.room[place]
+				}
+			}
+			for range g.weights {
+				countMean(rest[:n], p.roots, b.meanWeight())
+				rest = rest[n:]
+			}
+		}
+		r.jumps(w, step, cell, all)
+	})
+	return all
+}
+
+// Normal implements [sparse.Rows].
+func (r *rows) Normal(cell int, to sparse.Matrix) {
+	m, b, size := r.mesh, &r.blocks[cell], r.mesh.basis.size()
+	for i, p := range m.cells[cell].pieces {
+		g, n := m.equations.groups[p.group], len(p.places)
+		for j := range g.weights {
+			first, last := m.equations.fields, -1 // of the fields that the residual has
+			for _, e := range g.entries {
+				if field := g.derivatives[e.derivative].field; e.residual == j {
+					first, last = min(first, field), max(last, field)
+				}
+			}
+			if last < 0 {
+				continue
+			}
+			// The last row makes up the weight of the mean.
+			jacobian := r.arena.Matrix(n+1, (last-first+1)*size)
+			for k, e := range g.entries {
+				table, column := p.tables[g.tableOf[e.derivative]], (g.derivatives[e.derivative].field-first)*size
+				for place := 0; place < n && e.residual == j; place++ {
+					floats.AddScaled(sparse.Row(jacobian, place)[column:][:size], b.slopes[i][k][place], sparse.Row(table, place))
+				}
+			}
+			addTransposed(sparse.Row(jacobian, n), math.Sqrt(b.meanWeight()*b.meanWeight()-1), sparse.Part(jacobian, 0, 0, n, jacobian.Cols), p.roots)
+			sparse.AddProduct(sparse.Part(to, first*size, first*size, jacobian.Cols, jacobian.Cols), 1, jacobian, jacobian)
+			r.arena.Free(jacobian)
+		}
+	}
+	// A field that only joints hold here is kept from running wild.
+	for field, solved := range m.cells[cell].solves {
+		for i := field * size; i < (field+1)*size && !solved; i++ {
+			sparse.Row(to, i)[i] += 1e-11 / (r.sizes[field] * r.sizes[field])
+		}
+	}
+}
+
+// Link implements [sparse.Rows].
+func (r *rows) Link(l, side int, to sparse.Matrix) {
+	link, size := r.mesh.links[l], r.mesh.basis.size()
+	for j, joint := range link.joints {
+		for mode := range link.modes() {
+			scale := r.joints[l][j]
+			if mode == 0 {
+				scale *= r.linkMeanWeight(l)
+			}
+			floats.ScaleTo(sparse.Row(to, j*link.modes()+mode)[joint.field*size:][:size], scale, sparse.Row(link.tables[side][joint.order], mode))
+		}
+	}
+}

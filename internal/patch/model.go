@@ -1,0 +1,215 @@
+package patch
+
+import (
+	"fmt"
+	"math"
+	"slices"
+	"sort"
+
+	"gonum.org/v1/gonum/floats"
+
+	"github.com/gopinn/gopinn/expr"
+	"github.com/gopinn/gopinn/internal/form"
+	"github.com/gopinn/gopinn/internal/region"
+)
+
+// Model is solved patches, as a [model.Model]. In time it is the polynomial through the nearest snapshots.
+type Model struct {
+	space     *space
+	fields    []expr.Expr
+	basis     *basis
+	snapshots []snapshot // in rising order; two at one time part the stretches on either side of a switch
+	threads   int
+}
+
+// snapshot is the fields at one time.
+type snapshot struct {
+	time    float64
+	atlas   *atlas
+	weights []float64
+}
+
+// stencil is how many snapshots a polynomial in time goes through.
+const stencil = 6
+
+func (s *Setup) newModel(b *basis, snapshots []snapshot) *Model {
+	return &Model{s.space, s.system.Fields(), b, snapshots, s.Threads}
+}
+
+// Reach returns the first time and the last, and whether those are the ends of the range.
+func (m *Model) Reach() (first, last float64, whole bool) {
+	if m.space.time < 0 {
+		return 0, 0, true
+	}
+	first, last = m.snapshots[0].time, m.snapshots[len(m.snapshots)-1].time
+	v := m.space.domain.Variables[m.space.time]
+	return first, last, first <= v.Low && last >= v.High
+}
+
+// Unknown implements [model.Model].
+func (m *Model) Unknown(symbol expr.Expr) (float64, error) {
+	return 0, fmt.Errorf("%v is not an unknown of this problem", symbol)
+}
+
+// Notes implements [model.Model].
+func (m *Model) Notes() []string { return nil }
+
+// Eval implements [model.Model].
+func (m *Model) Eval(points expr.Points, formulas []expr.Expr) ([][]float64, error) {
+	const run = 1024
+	formulas = slices.Clone(formulas)
+	for i, e := range formulas {
+		formulas[i] = expr.Expand(e)
+	}
+	symbols := expr.Symbols(formulas...)
+	f, err := expr.Compile(symbols, formulas)
+	if err != nil {
+		return nil, err
+	}
+	n := points.Len()
+	values := columns(len(formulas), n)
+	parallel(m.threads, (n+run-1)/run, costly, func(_, job int) {
+		first, count := job*run, min(run, n-job*run)
+		e, in, out := m.newEvaluator(symbols, points), columns(len(symbols), count), make([][]float64, len(values))
+		for i, symbol := range symbols {
+			if symbol.Op() == expr.OpVar {
+				in[i] = points[symbol][first:]
+			}
+		}
+		for i := range count {
+			e.at(first+i, in, i)
+		}
+		for i, column := range values {
+			out[i] = column[first:][:count]
+		}
+		f.Clone().EvalColumns(out, in)
+	})
+	return values, nil
+}
+
+// evaluator works out some derivatives of the fields, for one goroutine.
+type evaluator struct {
+	model       *Model
+	derivatives []derivative // with a field of -1 for a symbol that is none
+	highest     orders
+	rate        int
+	coordinates [][]float64
+	times       []float64
+	jets        jets
+	features    [][]float64
+}
+
+func (m *Model) newEvaluator(symbols []expr.Expr, points expr.Points) *evaluator {
+	e := &evaluator{model: m, features: columns(len(symbols), m.basis.size())}
+	for _, symbol := range symbols {
+		d := m.space.derivative(symbol, m.fields)
+		e.derivatives, e.highest, e.rate = append(e.derivatives, d), most(e.highest, d.by), max(e.rate, d.rate)
+	}
+	for _, v := range m.space.axes {
+		e.coordinates = append(e.coordinates, points[v.Symbol])
+	}
+	if m.space.time >= 0 {
+		e.times = points[m.space.domain.Variables[m.space.time].Symbol]
+	}
+	return e
+}
+
+// at adds each derivative at one point to its column, in some row.
+func (e *evaluator) at(point int, to [][]float64, row int) {
+	if !slices.ContainsFunc(e.derivatives, func(d derivative) bool { return d.field >= 0 }) {
+		return
+	}
+	m, near := e.model, e.model.snapshots
+	var place vector
+	for a, v := range m.space.axes {
+		if place[a] = e.coordinates[a][point]; v.Kind == region.Periodic {
+			place[a] -= math.Floor((place[a]-v.Low)/v.Length()) * v.Length()
+		}
+	}
+	weights := [stencil][expr.MaxOrder + 1]float64{{1}}
+	if e.times != nil {
+		near = m.near(e.times[point])
+		lagrange(&weights, near, e.times[point], e.rate)
+	}
+	var known *atlas
+	patch, size := 0, m.basis.size()
+	for k, s := range near {
+		if s.atlas != known {
+			known, patch = s.atlas, s.atlas.find(place)
+			e.jets.fill(m.basis, &known.frames[patch], place, e.highest)
+			for i, d := range e.derivatives {
+				if d.field >= 0 {
+					e.jets.features(m.basis, d.by, e.features[i])
+				}
+			}
+		}
+		for i, d := range e.derivatives {
+			if d.field >= 0 {
+				to[i][row] += weights[k][d.rate] * floats.Dot(e.features[i], s.weights[(patch*len(m.fields)+d.field)*size:][:size])
+			}
+		}
+	}
+	for i, d := range e.derivatives {
+		if d.field >= 0 && near == nil {
+			to[i][row] = math.NaN()
+		}
+	}
+}
+
+// near returns the snapshots about a time that no switch parts from it, or nil if the march has not come so far.
+func (m *Model) near(time float64) []snapshot {
+	all, v := m.snapshots, m.space.domain.Variables[m.space.time]
+	if first, last := all[0].time, all[len(all)-1].time; time < first && first > v.Low || time > last && last < v.High {
+		return nil
+	}
+	high := min(max(sort.Search(len(all), func(i int) bool { return all[i].time >= time }), 1), len(all)-1)
+	if low := max(high-1, 0); all[low].time == all[high].time {
+		return all[low : low+1]
+	}
+	low := high - 1
+	for range stencil {
+		if low > 0 && all[low-1].time < all[low].time && high-low+1 < stencil {
+			low--
+		}
+		if high+1 < len(all) && all[high+1].time > all[high].time && high-low+1 < stencil {
+			high++
+		}
+	}
+	return all[low : high+1]
+}
+
+// lagrange writes each snapshot's share in the polynomial through them all, and in its derivatives up to some order.
+func lagrange(weights *[stencil][expr.MaxOrder + 1]float64, near []snapshot, time float64, order int) {
+	for k, own := range near {
+		w := &weights[k]
+		*w = [expr.MaxOrder + 1]float64{1}
+		for j, other := range near {
+			if j == k {
+				continue
+			}
+			over := 1 / (own.time - other.time)
+			for d := order; d > 0; d-- {
+				w[d] = (w[d]*(time-other.time) + float64(d)*w[d-1]) * over
+			}
+			w[0] *= (time - other.time) * over
+		}
+	}
+}
+
+// Distance returns the largest root mean square difference between two models' fields, over their sizes, at those of
+// some points where each field is solved for.
+func Distance(system *form.System, a, b *Model, points expr.Points, sizes []float64) (largest float64) {
+	ours, _ := a.Eval(points, a.fields) // the points have every variable
+	theirs, _ := b.Eval(points, a.fields)
+	for i, field := range a.fields {
+		counted, _ := system.Inside(points, field)
+		square, count := 0.0, 1e-300
+		for j, counts := range counted {
+			if counts {
+				square, count = square+math.Pow(ours[i][j]-theirs[i][j], 2), count+1
+			}
+		}
+		largest = max(largest, math.Sqrt(square/count)/sizes[i])
+	}
+	return largest
+}

@@ -1,0 +1,86 @@
+package patch
+
+import (
+	"math"
+	"slices"
+
+	"gonum.org/v1/gonum/floats"
+
+	"github.com/gopinn/gopinn/geometry"
+)
+
+// mark is a point of the shape's boundary.
+type mark struct {
+	place, normal vector
+	size          float64 // of its surface
+	flat          int     // the axis to which its surface is square, or -1
+}
+
+// outline returns marks all over the boundary that the shape makes.
+func (s *space) outline() (marks []mark) {
+	shape := s.domain.Shape()
+	if shape == nil {
+		return nil
+	}
+	n := map[int]int{1: 1, 2: max(4, min(64, 4000/len(shape.Surfaces))), 3: 16}[s.spatial]
+	evenly := rule{floats.Span(make([]float64, n+1), 0.5/float64(n), 1+0.5/float64(n))[:n], make([]float64, n)}
+	parameters := tensor(vector{}, vector{1, 1}, []int{0, 1}[:s.spatial-1], evenly).places
+	for _, surface := range shape.Surfaces {
+		marks = append(marks, s.marksOn(surface, parameters)...)
+	}
+	return marks
+}
+
+func (s *space) marksOn(surface geometry.Surface, parameters []vector) (marks []mark) {
+	flat, size := -1, math.Pow(surface.Area, 1/float64(max(s.spatial-1, 1)))
+	for i, from := range parameters {
+		m := mark{size: size}
+		place, normal := m.place[:s.spatial], m.normal[:s.spatial]
+		surface.Point(place, from[:s.spatial-1])
+		surface.Near(normal, place)
+		if square := slices.IndexFunc(normal, func(x float64) bool { return math.Abs(x) == 1 }); i == 0 || square != flat {
+			flat = map[bool]int{true: square, false: -1}[i == 0]
+		}
+		if s.domain.Bounds(place, normal) {
+			marks = append(marks, m)
+		}
+	}
+	for i := range marks {
+		marks[i].flat = flat
+	}
+	return marks
+}
+
+// fitShape cuts a box until the boundary in each part is simple: along the faces that are square to an axis, and
+// then in halves while it turns through more than a right angle.
+func (s *space) fitShape(b *box, marks []mark) *box {
+	marks = slices.DeleteFunc(slices.Clone(marks), func(m mark) bool {
+		for a := range s.spatial {
+			if slack := narrowest * s.axes[a].Length(); m.place[a] < b.low[a]+slack || m.place[a] > b.high[a]-slack {
+				return true
+			}
+		}
+		return false
+	})
+	further := func(part *box) *box { return s.fitShape(part, marks) }
+	turns, smallest, widest := false, math.Inf(1), 0.0
+	for _, m := range marks {
+		if m.flat >= 0 && m.size > b.width(m.flat)/16 {
+			return b.cut(m.flat, m.place[m.flat], true, further)
+		}
+		smallest = min(smallest, m.size)
+	}
+	for i, m := range marks {
+		for j := i; j < len(marks) && !turns; j += 1 + len(marks)/64 {
+			turns = floats.Dot(m.normal[:], marks[j].normal[:]) < 0.3-0.35*float64(s.spatial-2)
+		}
+	}
+	for a := range s.spatial {
+		widest = max(widest, b.width(a))
+	}
+	axes := slices.DeleteFunc(slices.Clone(s.allAxes()[:s.spatial]), func(a int) bool { return b.width(a) < 0.7*widest || !s.canHalve(b, a) })
+	if !turns || widest < smallest/8 || len(axes) == 0 {
+		return b
+	}
+	return b.halve(axes, true, further)
+}

@@ -1,0 +1,334 @@
+package patch
+
+import (
+	"cmp"
+	"context"
+	"math"
+	"slices"
+
+	"gonum.org/v1/gonum/floats"
+
+	"github.com/gopinn/gopinn/expr"
+	"github.com/gopinn/gopinn/internal/finite"
+	"github.com/gopinn/gopinn/internal/sparse"
+)
+
+const (
+	// steepness is a derivative's size, over its field's, times a cell's half width.
+	steepness = 3
+	// meanWeight is how many times over a residual's mean counts, in its cell or on its face. What leaks from a cell is
+	// felt everywhere, and plain least squares lets flux and mass leak.
+	meanWeight = 100
+	// stiffness keeps the joints firm while a step in time is short.
+	stiffness = 100
+)
+
+// rows is the least-squares problem on a mesh. Each row is scaled so that it is worth the error in the field that it
+// stands for, over that field's size.
+//
+// In a stage of a step in time, the unknown z is a change: the fields' derivative of order j in time is
+// bases[j] + z / step^j.
+type rows struct {
+	ctx   context.Context
+	mesh  *mesh
+	plan  *sparse.Plan
+	arena *sparse.Arena
+	sizes []float64
+
+	bases [][]float64 // nil if the unknowns are the fields themselves
+	step  float64
+	times [][]float64 // each group's parts that depend on the time
+
+	blocks    []block
+	joints    [][]float64 // the scale of each link's
+	linkStart []int       // where each link's rows start
+	count     int
+	work      int       // multiply-adds for each cell's residuals
+	offset    []float64 // taken off the residuals, or nil
+	factor    *sparse.Factor
+	workers   []*worker
+}
+
+// block is what a cell's rows have been found to be.
+type block struct {
+	start  int
+	scales [][][]float64 // by piece, residual and place
+	slopes [][][]float64 // by piece, entry and place, scaled
+	// firmness is from 0 to 1. It is small where the change in time outweighs all else, so that a cell hardly feels its
+	// neighbours within a stage. Conditions and joints then weigh less, or they would act in no time.
+	firmness float64
+	coupling float64 // the share of its equations' size that derivatives in space have
+}
+
+// worker is the room that one goroutine needs.
+type worker struct {
+	values, slopes []*expr.Func // of each group
+	inputs         [][]float64
+	room           []float64
+	weights        []float64
+}
+
+func newRows(ctx context.Context, m *mesh, sizes []float64, arena *sparse.Arena) *rows {
+	r := &rows{ctx: ctx, arena: arena, mesh: m, sizes: sizes, step: 1, blocks: make([]block, len(m.cells)), times: make([][]float64, len(m.equations.groups))}
+	var places []vector
+	for i, c := range m.cells {
+		b := &r.blocks[i]
+		b.start, places = r.count, append(places, c.frame.Centre)
+		for _, p := range c.pieces {
+			g, n := m.equations.groups[p.group], len(p.places)
+			b.scales, b.slopes = append(b.scales, columns(len(g.weights), n)), append(b.slopes, columns(len(g.entries), n))
+			r.count += len(g.weights) * n
+			r.work += n * len(g.derivatives) * m.basis.size() / len(m.cells)
+		}
+	}
+	for i, l := range m.links {
+		r.joints, r.linkStart, r.count = append(r.joints, make([]float64, len(l.joints))), append(r.linkStart, r.count), r.count+m.ends[i].Rows
+	}
+	r.plan = sparse.NewPlan(m.blockSize(), places, m.ends)
+	for range m.threads {
+		w := &worker{weights: make([]float64, m.basis.size())}
+		for _, g := range m.equations.groups {
+			w.values, w.slopes = append(w.values, g.values.Clone()), append(w.slopes, g.slopes.Clone())
+		}
+		r.workers = append(r.workers, w)
+	}
+	for i, g := range m.equations.groups {
+		r.times[i] = make([]float64, g.times)
+	}
+	return r
+}
+
+func (r *rows) setTime(t float64) {
+	for i, g := range r.mesh.equations.groups {
+		if g.times > 0 {
+			g.ofTime.Eval(r.times[i], []float64{t})
+		}
+	}
+}
+
+// gain returns how much a derivative in time changes with the unknown.
+func (r *rows) gain(rate int) float64 {
+	gain := 1.0
+	for range rate {
+		gain /= r.step
+	}
+	return gain
+}
+
+// field returns a cell's weights of a field, or of its derivative in time.
+func (r *rows) field(w *worker, z []float64, cell, field, rate int) []float64 {
+	if r.bases == nil {
+		return r.mesh.of(z, cell, field)
+	}
+	return floats.AddScaledTo(w.weights, r.mesh.of(r.bases[rate], cell, field), r.gain(rate), r.mesh.of(z, cell, field))
+}
+
+// inputs returns the columns that a piece's functions take. They last until the worker's next call.
+func (r *rows) inputs(w *worker, z []float64, cell int, p *piece) [][]float64 {
+	g, n := r.mesh.equations.groups[p.group], len(p.places)
+	w.room, w.inputs = slices.Grow(w.room[:0], n*(len(g.derivatives)+g.times)), w.inputs[:0]
+	next := func() []float64 {
+		w.room = w.room[:len(w.room)+n]
+		w.inputs = append(w.inputs, w.room[len(w.room)-n:])
+		return w.room[len(w.room)-n:]
+	}
+	for i, d := range g.derivatives {
+		multiply(next(), p.gains[g.tableOf[i]], p.tables[g.tableOf[i]], r.field(w, z, cell, d.field, d.rate))
+	}
+	w.inputs = append(w.inputs, p.given...)
+	for _, x := range r.times[p.group] {
+		column := next()
+		for i := range column {
+			column[i] = x
+		}
+	}
+	return w.inputs
+}
+
+func (r *rows) eachCell(work int, do func(w *worker, cell int)) {
+	parallel(r.mesh.threads, len(r.mesh.cells), work, func(worker, cell int) { do(r.workers[worker], cell) })
+}
+
+// countMean multiplies the part of some weighted residuals that is their mean.
+func countMean(values, roots []float64, weight float64) {
+	floats.AddScaled(values, (weight-1)*floats.Dot(roots, values), roots)
+}
+
+func (b *block) meanWeight() float64 { return 1 + (meanWeight-1)*b.firmness }
+
+// Residuals implements [descent.Squares].
+func (r *rows) Residuals(z []float64) []float64 {
+	m, all := r.mesh, make([]float64, r.count)
+	r.eachCell(r.work, func(w *worker, cell int) {
+		b := &r.blocks[cell]
+		rest := all[b.start:]
+		var room [8][]float64
+		for i, p := range m.cells[cell].pieces {
+			out := room[:0]
+			for range b.scales[i] {
+				out, rest = append(out, rest[:len(p.places)]), rest[len(p.places):]
+			}
+			w.values[p.group].EvalColumns(out, r.inputs(w, z, cell, p))
+			for j, values := range out {
+				floats.Mul(values, b.scales[i][j])
+				countMean(values, p.roots, b.meanWeight())
+			}
+		}
+		r.jumps(w, z, cell, all)
+	})
+	if r.offset != nil {
+		floats.Sub(all, r.offset)
+	}
+	return all
+}
+
+func (r *rows) linkMeanWeight(l int) float64 {
+	ends := r.mesh.ends[l].Blocks
+	return max(r.blocks[ends[0]].meanWeight(), r.blocks[ends[1]].meanWeight())
+}
+
+// jumps sets, among all the residuals, those of the links that a cell is the first end of.
+func (r *rows) jumps(w *worker, z []float64, first int, all []float64) {
+	for _, l := range r.mesh.linksOf[first] {
+		link, modes, to := r.mesh.links[l], r.mesh.links[l].modes(), all[r.linkStart[l]:]
+		for j := 0; j < len(link.joints) && r.mesh.ends[l].Blocks[0] == first; j++ {
+			for side, cell := range r.mesh.ends[l].Blocks {
+				addProduct(to[j*modes:][:modes], r.joints[l][j], link.tables[side][link.joints[j].order], r.field(w, z, cell, link.joints[j].field, 0))
+			}
+			to[j*modes] *= r.linkMeanWeight(l)
+		}
+	}
+}
+
+// findSlopes works out the residuals' slopes at some unknowns. With rescale, it first sets the rows' scales by them.
+func (r *rows) findSlopes(z []float64, rescale bool) {
+	m := r.mesh
+	r.eachCell(2*r.work, func(w *worker, cell int) {
+		b, pieces := &r.blocks[cell], m.cells[cell].pieces
+		for i, p := range pieces {
+			w.slopes[p.group].EvalColumns(b.slopes[i], r.inputs(w, z, cell, p))
+		}
+		if rescale {
+			r.rescale(cell)
+		}
+		for i, p := range pieces {
+			g := m.equations.groups[p.group]
+			for j, e := range g.entries {
+				slopes := b.slopes[i][j]
+				floats.Mul(slopes, b.scales[i][e.residual])
+				floats.Scale(r.gain(g.derivatives[e.derivative].rate)*p.gains[g.tableOf[e.derivative]], slopes)
+				for k, x := range slopes {
+					if x-x != 0 { // as that of a root is at zero
+						slopes[k] = 0
+					}
+				}
+			}
+		}
+	})
+	for l := 0; l < len(m.links) && rescale; l++ {
+		link, ends := m.links[l], m.ends[l].Blocks
+		half := min(m.cells[ends[0]].frame.Half[link.axis], m.cells[ends[1]].frame.Half[link.axis])
+		for j, joint := range link.joints {
+			r.joints[l][j] = math.Sqrt(max(r.blocks[ends[0]].firmness, r.blocks[ends[1]].firmness)) * math.Pow(half/steepness, float64(joint.order)) / r.sizes[joint.field]
+		}
+	}
+}
+
+// rescale divides each of a cell's residuals by the size of its parts. That is one number for all its places, so
+// that its mean is the true one, but where a coefficient blows up.
+func (r *rows) rescale(cell int) {
+	c, b := r.mesh.cells[cell], &r.blocks[cell]
+	b.coupling = 0
+	for i, p := range c.pieces {
+		g := r.mesh.equations.groups[p.group]
+		for j, sizes := range b.scales[i] {
+			clear(sizes)
+			var inSpace, inTime float64
+			for k, e := range g.entries {
+				if e.residual != j {
+					continue
+				}
+				d := g.derivatives[e.derivative]
+				size, sum := r.sizes[d.field]*r.gain(d.rate), 0.0
+				for a := range r.mesh.basis.axes {
+					size *= math.Pow(steepness/c.frame.Half[a], float64(d.by[a]))
+				}
+				for place, slope := range b.slopes[i][k] {
+					if part := math.Abs(slope) * size; part-part == 0 {
+						sizes[place], sum = sizes[place]+part, sum+part
+					}
+				}
+				if d.by != (orders{}) {
+					inSpace += sum
+				} else if d.rate > 0 {
+					inTime += sum
+				}
+			}
+			if g.interior && inSpace > 0 {
+				b.coupling = max(b.coupling, inSpace/(inSpace+inTime))
+			}
+			usual := floats.Sum(sizes) / float64(len(sizes))
+			if least := slices.Min(sizes); least > 0 {
+				usual = min(usual, 10*least)
+			}
+			for place, size := range sizes {
+				if sizes[place] = p.roots[place] * math.Sqrt(g.weights[j]) / max(usual, size/4); !finite.All(sizes[place]) {
+					sizes[place] = p.roots[place] // no field has a say here yet
+				}
+			}
+		}
+	}
+	b.firmness = min(1, stiffness*cmp.Or(b.coupling, 1))
+	for i, p := range c.pieces {
+		for j := 0; j < len(b.scales[i]) && !r.mesh.equations.groups[p.group].interior; j++ {
+			floats.Scale(math.Sqrt(b.firmness), b.scales[i][j])
+		}
+	}
+}
+
+// squares returns each cell's sum of some residuals' squares, with half of each of its links'.
+func (r *rows) squares(residuals []float64) []float64 {
+	sums, ends := make([]float64, len(r.blocks)), append(slices.Clip(r.linkStart), r.count)
+	for i, b := range r.blocks {
+		end := ends[0]
+		if i+1 < len(r.blocks) {
+			end = r.blocks[i+1].start
+		}
+		sums[i] = floats.Dot(residuals[b.start:end], residuals[b.start:end])
+	}
+	for l, link := range r.mesh.ends {
+		own := residuals[ends[l]:ends[l+1]]
+		for _, cell := range link.Blocks {
+			sums[cell] += floats.Dot(own, own) / 2
+		}
+	}
+	return sums
+}
+
+// leak returns the largest sum over the domain of any equation's residual, scaled as if the domain were one cell.
+func (r *rows) leak(residuals []float64) (largest float64) {
+	m, sums := r.mesh, map[[2]int]float64{}
+	for i, c := range m.cells {
+		rest := residuals[r.blocks[i].start:]
+		for _, p := range c.pieces {
+			g, n := m.equations.groups[p.group], len(p.places)
+			for j := 0; j < len(g.weights) && g.interior; j++ {
+				// A second derivative's row is scaled by the square of its cell's width, and a first's by the width.
+				gain := 1.0
+				for _, e := range g.entries {
+					for a, order := range g.derivatives[e.derivative].by[:m.basis.axes] {
+						if e.residual == j {
+							gain = max(gain, math.Pow(m.tree.width(a)/c.box.width(a), float64(min(order, 2))))
+						}
+					}
+				}
+				sums[[2]int{p.group, j}] += gain * c.volume / m.volume * floats.Dot(p.roots, rest[j*n:][:n]) / r.blocks[i].meanWeight()
+			}
+			rest = rest[n*len(g.weights):]
+		}
+	}
+	for _, sum := range sums {
+		largest = max(largest, math.Abs(sum))
+	}
+	return steepness * steepness * largest
+}

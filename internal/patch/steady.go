@@ -1,0 +1,245 @@
+package patch
+
+import (
+	"cmp"
+	"errors"
+	"math"
+	"slices"
+
+	"gonum.org/v1/gonum/floats"
+
+	"github.com/gopinn/gopinn/internal/descent"
+	"github.com/gopinn/gopinn/internal/finite"
+	"github.com/gopinn/gopinn/internal/form"
+)
+
+// Steady solves a system whose boxes span all its variables.
+type Steady struct {
+	setup     *Setup
+	equations *equations
+	meshers   map[int]*mesher // by degree
+	reloads   int
+	rest      []float64 // each field's level with no load
+}
+
+// Solved is the least-squares solution on one mesh. It never changes.
+type Solved struct {
+	Boxes, Degree int
+	Work          float64 // multiply-adds in a factorisation
+	Bytes         float64 // that it takes
+	// Residual is the root of the sum of the cells' blames. It falls as the error does, but is no measure of it.
+	Residual float64
+
+	// Unsettled is how far Newton's method was from its end, over the fields' sizes.
+	Unsettled float64
+	// Leak is about the error that would come of what the equations lose or gain, summed over the domain. Least squares
+	// spread it thin, so no other measure sees that a problem has no solution.
+	Leak float64
+
+	mesh    *mesh
+	weights []float64
+	sizes   []float64
+	blames  []float64
+}
+
+// NewSteady is for a setup that does not march.
+func (s *Setup) NewSteady() *Steady {
+	return &Steady{s, s.space.newEquations(s.system.Sets, form.Set.Interior, s.system.Fields()), map[int]*mesher{}, 0, s.levels}
+}
+
+func (s *Steady) mesh(tree *box, degree int) *mesh {
+	if s.meshers[degree] == nil {
+		s.meshers[degree] = newMesher(s.equations, degree, 0, s.setup.Threads)
+	}
+	delete(s.meshers, degree-4)
+	return s.meshers[degree].mesh(tree)
+}
+
+// First solves on the first boxes, from flat fields.
+func (s *Steady) First(degree int, tolerance float64) (*Solved, error) {
+	m := s.mesh(s.setup.firstTree(), degree)
+	if s.equations.linear {
+		return s.settle(m, m.flat(s.setup.levels), s.setup.guessed, tolerance)
+	}
+	// At rest is the most natural place to start from, where the formulas allow it.
+	s.rest = slices.Clone(s.setup.levels)
+	for i, level := range s.rest {
+		if math.Abs(level) < 3*s.setup.guessed[i] {
+			s.rest[i] = 0
+		}
+	}
+	solved, err := s.load(m)
+	if errors.Is(err, ErrNewton) && !slices.Equal(s.rest, s.setup.levels) {
+		s.rest = s.setup.levels
+		return s.load(m)
+	}
+	return solved, err
+}
+
+// unsettled is how far from its end Newton's method may be left, over the fields' sizes, and not have failed.
+const unsettled = 0.02
+
+// load solves from rest. Where Newton's method fails, it raises the load by steps: it solves R(w) = (1 - load) R(rest).
+func (s *Steady) load(m *mesh) (last *Solved, err error) {
+	weights, sizes := m.flat(s.rest), s.setup.guessed
+	for load, rise := 0.0, 1.0; load < 1; {
+		rise = min(rise, 1-load)
+		solved, err := s.solve(m, weights, sizes, 1e-3, 1-load-rise)
+		switch {
+		case err != nil && (!errors.Is(err, ErrNewton) || load == 0 && rise < 1):
+			return nil, err
+		case err == nil && solved.Unsettled < unsettled:
+			last, load, rise, weights, sizes = solved, load+rise, 2*rise, solved.weights, solved.sizes
+		case rise < 0.3 && len(m.cells) < mostLoaded && len(m.cells)*m.blockSize() < 30_000:
+			// Boxes that are too coarse for a solution have none for Newton's method to find.
+			finer := s.mesh(s.setup.space.halveLargest(m.tree), m.basis.degree)
+			m, weights = finer, finer.transfer(m, weights)[0]
+		case rise > 1e-3:
+			rise /= 4
+		default:
+			return nil, ErrNewton
+		}
+	}
+	return last, nil
+}
+
+// mostLoaded is how many boxes may all be halved while the load rises.
+const mostLoaded = 100
+
+// settle solves again if the fields have turned out to be of other sizes than the rows were scaled for.
+func (s *Steady) settle(m *mesh, weights, sizes []float64, tolerance float64) (*Solved, error) {
+	for try := 0; ; try++ {
+		solved, err := s.solve(m, weights, sizes, tolerance, 0)
+		if err != nil {
+			return nil, err
+		}
+		ratios := floats.DivTo(make([]float64, len(sizes)), solved.sizes, sizes)
+		if try == 1 || solved.Unsettled > unsettled || slices.Max(ratios) < 10*slices.Min(ratios) && slices.Min(ratios) > 0.01 {
+			return solved, nil
+		}
+		weights, sizes = solved.weights, solved.sizes
+	}
+}
+
+// mostIterations is how many Gauss-Newton steps one solve may take.
+const mostIterations = 10
+
+// solve takes Gauss-Newton steps until they are under a tolerance. A share of the flat fields' residuals is left in.
+func (s *Steady) solve(m *mesh, weights, sizes []float64, tolerance, unloaded float64) (solved *Solved, err error) {
+	// A field that is smaller than the formulas suggest may have yet to grow, and rows scaled for it would hold it down.
+	scales := make([]float64, len(sizes))
+	for i, size := range sizes {
+		scales[i] = min(max(s.setup.guessed[i], size), 30*size)
+	}
+	r, err := s.setup.newRows(m, scales)
+	if err = cmp.Or(err, s.setup.Step()); err != nil {
+		return nil, err
+	}
+	if r.findSlopes(weights, true); unloaded > 0 {
+		offset := r.Residuals(m.flat(s.rest))
+		floats.Scale(unloaded, offset)
+		r.offset = offset
+	}
+	iterations, newton := 0, descent.Newton{Linear: s.equations.linear, Size: func(step []float64) float64 { return m.norm(step, sizes) / tolerance }}
+	search := &descent.Search{Squares: r, Weights: weights, Next: func() bool { iterations++; return iterations <= mostIterations && s.setup.ctx.Err() == nil }}
+	if newton.Descend(search); r.factor != nil && (newton.Linear || newton.Left < 1) {
+		r.findSlopes(search.Weights, false)
+		rest := descent.Conjugate(r, r.Residuals(search.Weights), newton.Size)
+		moved := newton.Size(rest)
+		search.Weights, newton.Left = floats.AddTo(rest, rest, search.Weights), min(newton.Left, 1)
+		if moved > 1 && !newton.Linear {
+			newton.Left = moved * min(1, moved*tolerance) // as Newton's method leaves the square of a step
+		}
+	}
+	if s.setup.ctx.Err() != nil {
+		return nil, s.setup.ctx.Err()
+	}
+	residuals := r.Residuals(search.Weights)
+	solved = &Solved{Unsettled: newton.Left * tolerance, Leak: r.leak(residuals), Boxes: len(m.cells), Degree: m.basis.degree, Work: r.plan.Work(), Bytes: r.plan.Bytes(), mesh: m, weights: search.Weights, blames: r.squares(residuals)}
+	// Weighing a cell's blame by its size keeps a jump in a condition from taking all the refinement.
+	for i, c := range m.cells {
+		solved.blames[i] *= math.Pow(c.volume/m.volume, temper)
+	}
+	solved.Residual, solved.sizes = math.Sqrt(floats.Sum(solved.blames)), s.setup.sizes(m.spreads(search.Weights))
+	if !finite.All(solved.Residual) {
+		return nil, ErrNewton
+	}
+	return solved, nil
+}
+
+// temper is the power of a cell's share of the domain that its blame is weighed by.
+const temper = 0.5
+
+// from solves on some boxes with features of some degree, starting from an earlier solution, which it also returns
+// as it is on those.
+func (s *Steady) from(earlier *Solved, tree *box, degree int, tolerance float64) (solved *Solved, start []float64, err error) {
+	m := s.mesh(tree, degree)
+	start = m.transfer(earlier.mesh, earlier.weights)[0]
+	solved, err = s.settle(m, start, earlier.sizes, tolerance)
+	return solved, start, err
+}
+
+// Enrich solves on the same boxes with features of another degree, and returns how far the fields have moved.
+func (s *Steady) Enrich(earlier *Solved, degree int, tolerance float64) (solved *Solved, change float64, err error) {
+	solved, start, err := s.from(earlier, earlier.mesh.tree, degree, tolerance)
+	if err != nil {
+		return nil, 0, err
+	}
+	floats.Sub(start, solved.weights)
+	return solved, solved.mesh.trimmedNorm(start, solved.sizes) + solved.Unsettled, nil
+}
+
+// Refine halves the worst cells, which have some share of the blame, and solves again. It returns nil if none of them
+// can be halved.
+func (s *Steady) Refine(earlier *Solved, share, tolerance float64) (*Solved, error) {
+	m, order := earlier.mesh, make([]int, len(earlier.blames))
+	for i := range order {
+		order[i] = i
+	}
+	slices.SortFunc(order, func(a, b int) int { return cmp.Compare(earlier.blames[b], earlier.blames[a]) })
+	marked := 0
+	for left := share * floats.Sum(earlier.blames); left > 0 && marked < len(order); marked++ {
+		left -= earlier.blames[order[marked]]
+	}
+	halved := map[*box]*box{}
+	for _, i := range order[:marked] {
+		// A cell that stands far out has a singular point, most often. Its corner there is halved again at once.
+		again := int(math.Log2(earlier.blames[i]/floats.Sum(earlier.blames)*float64(len(order))) / 2)
+		if axes := m.roughAxes(m.tails(earlier.weights, earlier.sizes, i), i); len(axes) > 0 {
+			halved[m.cells[i].box] = s.setup.space.grade(m.cells[i].box, axes, m.roughestCorner(earlier.weights, earlier.sizes, i), 1+min(max(again, 0), map[bool]int{true: 3}[m.cells[i].full]), false)
+		}
+	}
+	if len(halved) == 0 {
+		return nil, nil
+	}
+	solved, _, err := s.from(earlier, m.tree.rebuild(func(b *box) *box { return cmp.Or(halved[b], b) }), m.basis.degree, tolerance)
+	if err == nil && solved.Unsettled > unsettled && !s.equations.linear && s.reloads < 3 {
+		// What coarser boxes gave was no solution.
+		s.reloads++
+		return s.load(solved.mesh)
+	}
+	return solved, err
+}
+
+// Resume solves on a saved model's boxes, from its fields.
+func (s *Steady) Resume(saved *Model, degree int, tolerance float64) (*Solved, error) {
+	at := saved.snapshots[0]
+	var grow func(b *box, i int) *box
+	grow = func(b *box, i int) *box {
+		if i < 0 {
+			return b
+		}
+		n := at.atlas.nodes[i]
+		return b.cut(n.axis, n.at, false, func(half *box) *box { return grow(half, n.halves[map[bool]int{true: 1}[half.low[n.axis] == n.at]]) })
+	}
+	marks := s.setup.space.outline()
+	tree := grow(s.setup.space.whole(), at.atlas.root).rebuild(onLeaves(func(b *box) *box { return s.setup.space.fitShape(b, marks) }))
+	m := s.mesh(tree, degree)
+	weights := m.transfer(s.equations.saved(saved.basis, at.atlas), at.weights)[0]
+	return s.settle(m, weights, s.setup.sizes(m.spreads(weights)), tolerance)
+}
+
+// Model returns a solution as one.
+func (s *Steady) Model(solved *Solved) *Model {
+	return s.setup.newModel(solved.mesh.basis, []snapshot{{atlas: solved.mesh.atlas, weights: solved.weights}})
+}
