@@ -17,7 +17,12 @@ type Newton struct {
 	Rate   float64
 
 	Left float64 // about how far the weights are from a solution, by Size
+
+	breakdowns float64
 }
+
+// wild is the size above which a step that does not help is blamed on rounding in the factor, which more damping cures.
+const wild = 1e6
 
 // slowRate is the ratio of one step to the last above which a new factor pays.
 const slowRate = 0.3
@@ -30,7 +35,7 @@ func (n *Newton) Descend(s *Search) {
 		fresh := n.Solver == nil
 		if fresh {
 			n.Solver, n.Rate, step = s.Squares.Linearise(s.Weights), math.Max(n.Rate, 0.1), nil
-			if !n.Solver.Factor(n.Solver.LeastDamping()) {
+			if !n.Solver.Factor(n.Solver.LeastDamping() * math.Pow(300, n.breakdowns)) {
 				n.Solver = nil
 				return
 			}
@@ -44,7 +49,12 @@ func (n *Newton) Descend(s *Search) {
 			return
 		}
 		length := 0.0
-		if length, residuals, step = n.move(s, residuals, step, size, fresh && !n.Linear); length == 0 && (fresh || n.Linear) {
+		length, residuals, step = n.move(s, residuals, step, size, fresh && !n.Linear)
+		if length == 0 && fresh && !(size < wild) && n.breakdowns < 2 {
+			n.Solver, n.Left, n.breakdowns = nil, size, n.breakdowns+1
+			continue
+		}
+		if length == 0 && (fresh || n.Linear) {
 			n.Left = size
 			return
 		}

@@ -221,10 +221,11 @@ func (s *space) firstBoxes(c clues, time expr.Interval) *box {
 	for _, v := range s.axes[:s.spatial] {
 		shortest = min(shortest, v.Length())
 	}
+	thinnest := map[bool]float64{false: 0.1, true: 0.3}[len(s.axes) == 3] // share of an axis that is cut to make boxes square
 	var even func(*box) *box
 	even = func(b *box) *box {
 		for a, v := range s.axes {
-			if share := b.width(a) / v.Length(); share > 0.6 || v.Spatial() && b.width(a) > 0.75*shortest && share > 0.1 {
+			if share := b.width(a) / v.Length(); share > 0.6 || v.Spatial() && b.width(a) > 0.75*shortest && share > thinnest {
 				return b.cut(a, b.middle(a), true, even)
 			}
 		}
