@@ -10,6 +10,7 @@ import (
 	"gonum.org/v1/gonum/floats"
 
 	"github.com/gopinn/gopinn/internal/estimate"
+	"github.com/gopinn/gopinn/internal/finite"
 	"github.com/gopinn/gopinn/internal/form"
 	"github.com/gopinn/gopinn/internal/network"
 	"github.com/gopinn/gopinn/internal/patch"
@@ -52,8 +53,9 @@ func (s Settings) config(system *form.System, start time.Time) strategy.Config {
 	if s.Steps == 0 {
 		c.Time = cmp.Or(s.Time, time.Minute)
 	}
-	c.Patches, c.Networks, c.Accuracy = s.usesPatches(system), s.Model != Patches, cmp.Or(s.Accuracy, s.Tolerance, 1e-4)
-	c.Tolerance = cmp.Or(s.Tolerance, s.Accuracy/100, map[torch.DType]float64{torch.Float32: 1e-6, torch.Float64: 1e-10}[c.Network.Machine.Options.DType])
+	c.Patches, c.Networks, c.Accuracy = s.usesPatches(system), s.Model != Patches, cmp.Or(s.Accuracy, s.Tolerance, 1e-5)
+	c.Exhaustive = s.Accuracy == 0 && (s.Tolerance != 0 || s.Steps != 0)
+	c.Tolerance = cmp.Or(s.Tolerance, min(s.Accuracy/100, 1e-10), map[torch.DType]float64{torch.Float32: 1e-6, torch.Float64: 1e-10}[c.Network.Machine.Options.DType])
 	c.Progress = func(steps int, loss float64) {
 		if s.Progress != nil {
 			s.Progress(Progress{Step: steps, Steps: max(c.Steps, 0), Elapsed: time.Since(start), Time: c.Time, Loss: loss})
@@ -100,7 +102,7 @@ func trainBest(ctx context.Context, p *Problem, s Settings) (*Solution, error) {
 		if rough := checkSmooth(in.system, c.Network.Activation); rough != nil {
 			result.Evidence.Faults = append(result.Evidence.Faults, rough.Error())
 		}
-		verdict := estimate.Judge(result.Evidence)
+		verdict := estimate.Judge(estimate.Case{Evidence: result.Evidence, System: c.Network.System, Accuracy: s.Accuracy, Hurried: result.Stop >= strategy.OutOfSteps})
 		solution.Notes, solution.stdErrs = append(solution.Notes, verdict.Notes...), verdict.StdErrs
 		if verdict.Reasons != nil {
 			solution.Status, err = Unsolved, &UnsolvedError{verdict.Reasons}
@@ -113,8 +115,9 @@ func trainBest(ctx context.Context, p *Problem, s Settings) (*Solution, error) {
 func (s Settings) solution(system *form.System, r *strategy.Result) *Solution {
 	made := newSolution(system, r.Model, s.Device, r.Autograd)
 	made.Stop, made.Steps, made.Elapsed, made.Loss, made.Method = Stop(r.Stop), r.Steps, r.Elapsed, r.Loss, Method(r.Method)
-	if made.Boxes = r.Boxes; made.Model == Patches {
-		made.Change = r.Loss
+	made.Boxes, made.evidence, made.Fit = r.Boxes, r.Evidence, newFit(r.Evidence)
+	if worst := r.Evidence.Error.Worst(); finite.All(worst) {
+		made.ErrorEstimate = worst
 	}
 	made.Windows, made.Notes, made.checkpoint = r.Windows, r.Notes, r.Checkpoint
 	for _, t := range r.Evidence.Terms {

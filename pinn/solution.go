@@ -8,6 +8,7 @@ import (
 	"time"
 
 	"github.com/gopinn/gopinn/expr"
+	"github.com/gopinn/gopinn/internal/estimate"
 	"github.com/gopinn/gopinn/internal/form"
 	"github.com/gopinn/gopinn/internal/model"
 	"github.com/gopinn/gopinn/internal/network"
@@ -67,16 +68,18 @@ type Solution struct {
 	Terms   []TermLoss
 	Model   Model // that it has
 	Boxes   int   // of Patches: the most at any time
-	// Change is how far the fields of Patches moved from a poorer solve, over their spread. Their error is most often less.
-	Change  float64
-	Method  Method   // that Best ran
-	Windows int      // that Best split the time into
-	Engine  Engine   // that ran
-	Device  Device   // that it ran on, and so not Auto
-	Notes   []string // on anything done otherwise than the settings asked
+	// ErrorEstimate is the worst field's [Solution.FieldError]. It is NaN if there is none.
+	ErrorEstimate float64
+	Fit           *Fit     // or nil if there are no readings
+	Method        Method   // that Best ran
+	Windows       int      // that Best split the time into
+	Engine        Engine   // that ran
+	Device        Device   // that it ran on, and so not Auto
+	Notes         []string // on anything done otherwise than the settings asked
 
 	system     *form.System
 	model      model.Model
+	evidence   estimate.Evidence
 	stdErrs    []float64              // of the numbers that training moves
 	checkpoint func() ([]byte, error) // if Best has trained it
 }
@@ -84,9 +87,9 @@ type Solution struct {
 func newSolution(system *form.System, m model.Model, device Device, autograd bool) *Solution {
 	device, _ = device.resolve()
 	if _, patches := m.(*patch.Model); patches {
-		return &Solution{Model: Patches, Change: math.NaN(), Device: CPU, system: system, model: m}
+		return &Solution{Model: Patches, ErrorEstimate: math.NaN(), Device: CPU, system: system, model: m}
 	}
-	return &Solution{Model: Network, Change: math.NaN(), Engine: map[bool]Engine{true: Autograd}[autograd], Device: device, system: system, model: m}
+	return &Solution{Model: Network, ErrorEstimate: math.NaN(), Engine: map[bool]Engine{true: Autograd}[autograd], Device: device, system: system, model: m}
 }
 
 // orPanic is for misuse, and for a lack of memory.
@@ -112,6 +115,15 @@ func (s *Solution) EvalAll(points Points, formulas ...expr.Expr) ([][]float64, e
 	if len(formulas) == 0 {
 		return nil, nil
 	}
+	lowered, err := s.lower(points, formulas)
+	if err != nil {
+		return nil, err
+	}
+	return s.model.Eval(points, lowered)
+}
+
+// lower returns some formulas as the model takes them, if they can be evaluated at some points.
+func (s *Solution) lower(points Points, formulas []expr.Expr) ([]expr.Expr, error) {
 	all, err := make([]expr.Expr, len(formulas)), form.CheckPoints(points)
 	for i, e := range formulas {
 		lowered, cyclic := s.system.Stated.Substitute(e)
@@ -120,7 +132,7 @@ func (s *Solution) EvalAll(points Points, formulas ...expr.Expr) ([][]float64, e
 	if err != nil {
 		return nil, fmt.Errorf("Eval: %w", err)
 	}
-	return s.model.Eval(points, all)
+	return all, nil
 }
 
 // EvalNotes returns the notes on anything that [Solution.Eval] has done otherwise than the settings asked.
@@ -128,12 +140,12 @@ func (s *Solution) EvalNotes() []string { return s.model.Notes() }
 
 // Estimate returns the value of what [Problem.Unknown] returned. It panics on anything else.
 func (s *Solution) Estimate(unknown expr.Expr) float64 {
-	value, _ := s.estimate(unknown)
+	value, _ := s.valueAndSlope(unknown)
 	return value
 }
 
-// estimate also returns the value's derivative by the number that training moves.
-func (s *Solution) estimate(unknown expr.Expr) (value, slope float64) {
+// valueAndSlope also returns the value's derivative by the number that training moves.
+func (s *Solution) valueAndSlope(unknown expr.Expr) (value, slope float64) {
 	free := s.system.Stated.Moved(unknown).Symbol
 	value = orPanic(s.model.Unknown(free))
 	b, bounded := s.system.Stated.Bounds[unknown]
@@ -148,7 +160,7 @@ func (s *Solution) estimate(unknown expr.Expr) (value, slope float64) {
 // if the terms cannot determine the unknown. It is NaN if it was not worked out: that needs a finished
 // training by [Best], with at most 6,000 weights, and a fit that has settled.
 func (s *Solution) StdErr(unknown expr.Expr) float64 {
-	_, slope := s.estimate(unknown)
+	_, slope := s.valueAndSlope(unknown)
 	if s.stdErrs == nil {
 		return math.NaN()
 	}

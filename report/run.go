@@ -71,11 +71,13 @@ type Metrics struct {
 	MaxError Number `json:"max_error"`
 	// OverSpread is the root mean square error over the exact field's standard deviation, for a problem file.
 	OverSpread *Number `json:"l2_over_spread,omitempty"`
+	// ErrorEstimate is the solver's own estimate of that. In a result, it is the worst field's.
+	ErrorEstimate *Number `json:"error_estimate,omitempty"`
 }
 
 // NewMetrics converts m.
 func NewMetrics(m pinn.Metrics) Metrics {
-	return Metrics{Number(m.L2), Number(m.MSE), Number(m.MAE), Number(m.EVS), Number(m.MaxError), nil}
+	return Metrics{Number(m.L2), Number(m.MSE), Number(m.MAE), Number(m.EVS), Number(m.MaxError), nil, nil}
 }
 
 // Result is what came of a run. Its Setup has the engine and the device that ran, and the steps taken.
@@ -91,12 +93,12 @@ type Result struct {
 	Estimate     *Number            `json:"estimate,omitempty"`
 	PercentError *Number            `json:"percent_error,omitempty"`
 
-	// Only a problem file has these. Its Fields are those that have an exact solution.
+	// Only a problem file has these. Its Fields have errors only if there is an exact solution.
 	Solved   *bool               `json:"solved,omitempty"`
 	Reasons  []string            `json:"reasons,omitempty"` // why it is not
 	Model    string              `json:"model,omitempty"`
 	Boxes    int                 `json:"boxes,omitempty"`
-	Change   *Number             `json:"change,omitempty"` // of patches, from a poorer solve
+	Fit      *Fit                `json:"fit,omitempty"`
 	Windows  int                 `json:"windows,omitempty"`
 	Terms    []Term              `json:"terms,omitempty"`
 	Unknowns map[string]Estimate `json:"unknowns,omitzero"`

@@ -4,10 +4,7 @@ import (
 	"cmp"
 	"errors"
 	"fmt"
-	"io"
-	"maps"
 	"math"
-	"slices"
 
 	"github.com/gopinn/gopinn/models"
 	"github.com/gopinn/gopinn/pinn"
@@ -29,6 +26,38 @@ type Estimate struct {
 	Exact      *Number `json:"exact,omitempty"`
 }
 
+// Fit is how well the readings are met.
+type Fit struct {
+	Readings   int           `json:"readings"`
+	ChiSquare  Number        `json:"chi_square"`
+	Freedom    Number        `json:"degrees_of_freedom"`
+	Correlated []Correlation `json:"correlated,omitempty"`
+}
+
+// Correlation is that between the errors of two unknowns.
+type Correlation struct {
+	Unknowns [2]string `json:"unknowns"`
+	Value    Number    `json:"value"`
+}
+
+// strongCorrelation is that from which a pair of unknowns is reported.
+const strongCorrelation = 0.9
+
+func newFit(file *problemfile.File, solution *pinn.Solution) *Fit {
+	if solution.Fit == nil {
+		return nil
+	}
+	fit := &Fit{Readings: solution.Fit.Readings, ChiSquare: Number(solution.Fit.ChiSquare), Freedom: Number(solution.Fit.Freedom)}
+	for i, a := range file.Unknowns {
+		for _, b := range file.Unknowns[i+1:] {
+			if x := solution.Correlation(a, b); math.Abs(x) >= strongCorrelation {
+				fit.Correlated = append(fit.Correlated, Correlation{[2]string{a.Name(), b.Name()}, Number(x)})
+			}
+		}
+	}
+	return fit
+}
+
 // Summarise returns the result of what [pinn.Train] has returned for a file. Its fields are yet to be scored.
 func Summarise(file *problemfile.File, s pinn.Settings, solution *pinn.Solution, failure error) *Result {
 	setup := Setup{
@@ -39,10 +68,17 @@ func Summarise(file *problemfile.File, s pinn.Settings, solution *pinn.Solution,
 		setup.Optimizer = s.Optimizer.String()
 	}
 	r, none := NewResult(setup, solution), Number(math.NaN())
-	r.Metrics, r.Unknowns = Metrics{none, none, none, none, none, &none}, map[string]Estimate{}
+	r.Metrics, r.Unknowns = Metrics{none, none, none, none, none, &none, nil}, map[string]Estimate{}
+	r.Fields, r.Fit = map[string]Metrics{}, newFit(file, solution)
+	for _, field := range file.FieldSymbols() {
+		own := r.Metrics
+		own.OverSpread, own.ErrorEstimate = nil, new(Number(solution.FieldError(field)))
+		r.Fields[field.Name()] = own
+	}
+	r.ErrorEstimate = new(Number(solution.ErrorEstimate))
 	r.Solved, r.Windows, r.Notes = new(failure == nil), solution.Windows, solution.Notes
 	if r.Model = solution.Model.String(); solution.Model == pinn.Patches {
-		r.Act, r.Engine, r.Boxes, r.Change = "legendre", "none", solution.Boxes, new(Number(solution.Change))
+		r.Act, r.Engine, r.Boxes = "legendre", "none", solution.Boxes
 	}
 	if unsolved, ok := errors.AsType[*pinn.UnsolvedError](failure); ok {
 		r.Reasons = unsolved.Reasons
@@ -66,54 +102,4 @@ func Summarise(file *problemfile.File, s pinn.Settings, solution *pinn.Solution,
 		r.Unknowns[u.Name()] = e
 	}
 	return &r
-}
-
-var whyStopped = map[string]string{
-	pinn.Converged.String():  "the residuals are below the tolerance",
-	pinn.Stalled.String():    "the residuals have stopped falling",
-	pinn.OutOfTime.String():  "more --time may gain more digits",
-	pinn.OutOfSteps.String(): "more --iters may gain more digits",
-}
-
-// WriteSummary writes the result of a problem file as tables to read.
-func (r Result) WriteSummary(w io.Writer) error {
-	terms := [][]string{{"term", "RMS residual on fresh points", "misfit"}}
-	for _, t := range r.Terms {
-		terms = append(terms, []string{t.Name, t.Residual.Short(), t.Misfit.Short()})
-	}
-	unknowns := [][]string{{"unknown", "value", "standard error"}}
-	for _, name := range slices.Sorted(maps.Keys(r.Unknowns)) {
-		e := r.Unknowns[name]
-		stderr := e.StdErr.Short()
-		if e.Determined != nil && !*e.Determined {
-			stderr = "not determined"
-		}
-		unknowns = append(unknowns, []string{name, fmt.Sprintf("%.8g", e.Value), stderr})
-	}
-	fields := [][]string{{"against [exact]", "relative L2", "L2 over spread", "max error"}}
-	for _, name := range slices.Sorted(maps.Keys(r.Fields)) {
-		f := r.Fields[name]
-		fields = append(fields, []string{name, f.L2.Short(), f.OverSpread.Short(), f.MaxError.Short()})
-	}
-	for _, cells := range [][][]string{terms, unknowns, fields} {
-		if len(cells) > 1 {
-			if err := WriteCells(w, cells); err != nil {
-				return err
-			}
-		}
-	}
-	line := fmt.Sprintf("Stopped after %d steps of %s and %.1f s", r.Iters, r.Optimizer, r.Seconds)
-	if r.Change != nil {
-		line = fmt.Sprintf("Stopped after %.1f s, on %d patches, with a last change of %s", r.Seconds, r.Boxes, r.Change.Short())
-	}
-	if r.Windows > 1 {
-		line += fmt.Sprintf(", in %d windows", r.Windows)
-	}
-	if r.Change != nil && (r.Stop == pinn.Converged.String() || r.Stop == pinn.Stalled.String()) {
-		line += fmt.Sprintf(" (%s)", r.Stop)
-	} else if why, ok := whyStopped[r.Stop]; ok {
-		line += fmt.Sprintf(" (%s): %s", r.Stop, why)
-	}
-	_, err := fmt.Fprintf(w, "%s.\nThe results are in %s\n", line, r.Out)
-	return err
 }

@@ -96,7 +96,7 @@ func TestSolveAndPredict(t *testing.T) {
 	if k := result.Unknowns["k"]; !*result.Solved || result.L2 > 1e-6 || math.Abs(float64(k.Value)-3) > 1e-5 || k.StdErr > 1e-4 || result.Terms[1].Name != "start" {
 		t.Errorf("got %+v", result)
 	}
-	for name, start := range map[string]string{"fields.csv": "t,u\n0,", "fields.vtk": "# vtk", "plot-u.png": "\x89PNG", "loss.png": "\x89PNG", "result.json": "{"} {
+	for name, start := range map[string]string{"fields.csv": "t,u\n0,", "errors.csv": "t,u.error\n0,", "fields.vtk": "# vtk", "plot-u.png": "\x89PNG", "loss.png": "\x89PNG", "result.json": "{"} {
 		if !strings.HasPrefix(read(t, filepath.Join("a", name)), start) {
 			t.Errorf("%s does not start with %q", name, start)
 		}

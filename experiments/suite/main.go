@@ -44,7 +44,7 @@ func run(ctx context.Context, flags *cli.Flags) error {
 		}
 	}
 
-	cells, missed := [][]string{{"problem", "L2", "over spread", "numbers", "needed", "seconds", "verdict"}}, 0
+	cells, missed := [][]string{{"problem", "L2", "over spread", "estimate", "numbers", "needed", "seconds", "verdict"}}, 0
 	for i, path := range paths {
 		s, err := score(ctx, *gopinn, path, filepath.Join(scratch, fmt.Sprint(i)), strings.Fields(*more))
 		if err != nil {

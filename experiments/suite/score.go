@@ -31,16 +31,17 @@ type scored struct {
 	Said    string  `json:"said,omitempty"` // why there is no result
 	Seconds float64 `json:"seconds"`
 
-	L2      report.Number `json:"l2"`      // of all the reference's columns together, over their norm
-	Spread  report.Number `json:"spread"`  // of the worst column, over its spread about its mean
-	Numbers report.Number `json:"numbers"` // the worst relative error of an unknown
-	Needed  report.Number `json:"needed"`
-	Missed  bool          `json:"missed"`
+	L2       report.Number `json:"l2"`       // of all the reference's columns together, over their norm
+	Spread   report.Number `json:"spread"`   // of the worst column, over its spread about its mean
+	Numbers  report.Number `json:"numbers"`  // the worst relative error of an unknown
+	Estimate report.Number `json:"estimate"` // gopinn's own, of Spread
+	Needed   report.Number `json:"needed"`
+	Missed   bool          `json:"missed"`
 }
 
 func (s scored) cells() []string {
 	cells := []string{s.Name}
-	for _, x := range []report.Number{s.L2, s.Spread, s.Numbers, s.Needed} {
+	for _, x := range []report.Number{s.L2, s.Spread, s.Estimate, s.Numbers, s.Needed} {
 		cells = append(cells, x.Short())
 	}
 	return append(cells, fmt.Sprintf("%.1f", s.Seconds), s.Verdict+map[bool]string{true: ", missed"}[s.Missed])
@@ -48,8 +49,9 @@ func (s scored) cells() []string {
 
 // solved is what the gate reads of a result.json.
 type solved struct {
-	L2     *float64
-	Fields map[string]struct {
+	L2       *float64
+	Estimate *float64 `json:"error_estimate"`
+	Fields   map[string]struct {
 		Spread *float64 `json:"l2_over_spread"`
 	}
 	Unknowns map[string]struct {
@@ -61,7 +63,7 @@ type solved struct {
 // score solves one problem into a new folder.
 func score(ctx context.Context, gopinn, path, out string, flags []string) (s scored, err error) {
 	stem, none := strings.TrimSuffix(path, ".toml"), report.Number(math.NaN())
-	s = scored{Name: filepath.Base(stem), L2: none, Spread: none, Numbers: none, Needed: none}
+	s = scored{Name: filepath.Base(stem), L2: none, Spread: none, Estimate: none, Numbers: none, Needed: none}
 	var needed map[string]report.Number
 	if err := readJSON(filepath.Join(filepath.Dir(path), "needed.json"), &needed); err != nil {
 		return s, err
@@ -80,6 +82,9 @@ func score(ctx context.Context, gopinn, path, out string, flags []string) (s sco
 		s.Said = fmt.Sprintf("%.300s", strings.TrimSpace(said.String()))
 	} else if err := errors.Join(s.scoreFields(ctx, gopinn, stem, out, result), s.scoreNumbers(stem, result)); err != nil {
 		return s, err
+	}
+	if result.Estimate != nil {
+		s.Estimate = report.Number(*result.Estimate)
 	}
 	if limit, ok := needed[s.Name]; ok {
 		// The published figures of the hard problems are L2 errors. Elsewhere a field may have a large offset.

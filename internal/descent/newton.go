@@ -12,6 +12,9 @@ type Newton struct {
 	// Size measures a step, in units of the error that is allowed. Newton stops once less than 1 is left.
 	Size   func(step []float64) float64
 	Linear bool // the residuals are, so one factor serves for good
+	// Straight is the size of a step over which the residuals are all but linear. If such steps shrink slowly the factor's
+	// rounding is to blame, which a new one would share, so Newton stops.
+	Straight float64
 	// Solver is the latest, which a later search on like residuals may start with. Its steps shrank by Rate each.
 	Solver LinearSolver
 	Rate   float64
@@ -49,12 +52,12 @@ func (n *Newton) Descend(s *Search) {
 			return
 		}
 		length := 0.0
-		length, residuals, step = n.move(s, residuals, step, size, fresh && !n.Linear)
+		length, residuals, step = n.move(s, residuals, step, size, fresh && !n.Linear && !(size < n.Straight))
 		if length == 0 && fresh && !(size < wild) && n.breakdowns < 2 {
 			n.Solver, n.Left, n.breakdowns = nil, size, n.breakdowns+1
 			continue
 		}
-		if length == 0 && (fresh || n.Linear) {
+		if length == 0 && (fresh || n.Linear) || fresh && size < n.Straight && (length < 1 || n.Rate > slowRate) {
 			n.Left = size
 			return
 		}

@@ -20,12 +20,9 @@ const Collapse = "the fields have collapsed to zero, which meets every term: add
 
 // Measure returns how a model meets each stated term, on points that no solver has seen, and adds to some faults.
 func Measure(system *form.System, m model.Model, faults []string) ([]Term, []string) {
-	terms, points := []Term{}, []expr.Points{}
+	terms, points := []Term{}, scale.Draw(system, 4*scale.Points, func() *rand.Rand { return rand.New(rand.NewPCG(1, 1)) })
 	for _, t := range system.Stated.Terms {
-		terms = append(terms, Term{t, math.NaN(), math.NaN()})
-	}
-	for _, set := range system.Sets {
-		points = append(points, set.Region.Draw(4*scale.Points, rand.New(rand.NewPCG(1, 1))))
+		terms = append(terms, Term{Term: t, MeanSquare: math.NaN(), Misfit: math.NaN()})
 	}
 	evaluate := func(points expr.Points, formulas []expr.Expr) [][]float64 {
 		values, _ := m.Eval(points, formulas) // the system has been checked on such points
@@ -33,19 +30,22 @@ func Measure(system *form.System, m model.Model, faults []string) ([]Term, []str
 	}
 	gauge, sizes, zero := scale.NewSurvey(system, system.Sets, points).Measure(evaluate), map[expr.Expr]float64{}, true
 	for _, field := range system.Fields() {
-		sizes[field], zero = max(gauge.Spread(field), 1e-6*gauge.Magnitude(field)), zero && gauge.Magnitude(field) == 0
+		sizes[field], zero = max(gauge.Spread(field), 1e-6*gauge.Magnitude(field)), zero && (gauge.Magnitude(field) == 0 || system.Estimated(field))
 	}
 	if zero {
 		return terms, append(faults, Collapse)
 	}
 	parts := gauge.Sizes(sizes, scale.Marching{})
 	for i, set := range system.Sets {
+		if set.Region == nil {
+			points[i] = set.Points // every reading counts
+		}
 		for _, r := range set.Residuals {
-			residuals := evaluate(points[i], []expr.Expr{r.Lowered})[0]
+			residuals, t := evaluate(points[i], []expr.Expr{r.Lowered})[0], &terms[r.ID]
+			t.Place = system.Near(points[i], largest(residuals))
 			if faults != nil {
 				residuals = slices.DeleteFunc(residuals, math.IsNaN) // where a march has not come
 			}
-			t := &terms[r.ID]
 			t.MeanSquare = floats.Dot(residuals, residuals) / float64(len(residuals))
 			// A few points at a singular corner stand for far less of the domain than their share.
 			slices.SortFunc(residuals, func(a, b float64) int { return cmp.Compare(math.Abs(a), math.Abs(b)) })
@@ -56,4 +56,14 @@ func Measure(system *form.System, m model.Model, faults []string) ([]Term, []str
 		}
 	}
 	return terms, faults
+}
+
+// largest returns the index of the largest magnitude that is a number.
+func largest(values []float64) (at int) {
+	for i, x := range values {
+		if math.Abs(x) > math.Abs(values[at]) || math.IsNaN(values[at]) {
+			at = i
+		}
+	}
+	return at
 }

@@ -14,6 +14,8 @@ type Uncertainty struct {
 	// Flat says that the terms do not resist a change in the unknown, and Wide that its standard error is more
 	// than a fair change in it. Neither means much unless the fit is good.
 	Flat, Wide bool
+	// Correlations has that of its error with each unknown's, or is nil.
+	Correlations []float64
 }
 
 // Fit is a least-squares problem at its solution.
@@ -37,6 +39,7 @@ func Uncertainties(f Fit) (all []Uncertainty) {
 		columns = f.inverseColumns(damping)
 	}
 	stiffer := f.inverseColumns(100 * damping)
+	var effects [][]float64 // of each residual's noise, on each unknown
 	for u := range min(len(columns), len(stiffer)) {
 		z, i := columns[u], len(f.Weights)-f.Unknowns+u
 		h := f.Step / floats.Norm(floats.DivTo(make([]float64, len(z)), z, f.Units), 2)
@@ -46,10 +49,16 @@ func Uncertainties(f Fit) (all []Uncertainty) {
 		effect := at(h) // 2 h J z
 		floats.Sub(effect, at(-h))
 		floats.Mul(effect, f.Noise)
+		effects = append(effects, effect)
 		// The model's own error is not noise, and may all point one way. This is the most it could do.
 		stdErr := math.Hypot(floats.Norm(effect, 2)/(2*h), math.Sqrt(f.PhysicsLoss*z[i]))
 		// Along a direction that the terms do not resist, only the damping does.
 		all = append(all, Uncertainty{StdErr: stdErr, Flat: !(z[i] < 3*stiffer[u][i]), Wide: !(stdErr < f.Units[i])})
+	}
+	for i, a := range effects {
+		for _, b := range effects {
+			all[i].Correlations = append(all[i].Correlations, floats.Dot(a, b)/floats.Norm(a, 2)/floats.Norm(b, 2))
+		}
 	}
 	return all
 }

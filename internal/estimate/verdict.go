@@ -3,20 +3,24 @@
 package estimate
 
 import (
+	"cmp"
 	"fmt"
 	"math"
+	"slices"
 
 	"github.com/gopinn/gopinn/expr"
 	"github.com/gopinn/gopinn/internal/form"
 )
 
 const (
-	// Unsolved is the misfit above which a solution cannot be trusted to a digit or so.
+	// WorstError is the estimate above which a problem is not solved.
+	WorstError = 1e-2
+	// Unsolved is the misfit above which a solution cannot be trusted, however well two solves agree.
 	Unsolved = 0.05
-	// accurate is the misfit below which a solution's own error does not swell the standard errors much.
+	// LeastLeak is that below which the boxes' own error can account for it.
+	LeastLeak = 1e-3
+	// accurate is the error below which a solution's own does not swell the standard errors much.
 	accurate = 1e-3
-	// worstChange is how far a richer solve may move the fields, over their sizes.
-	worstChange = 3e-2
 	// worstSigmas is how many times their noise the readings may be off.
 	worstSigmas = 5
 )
@@ -25,20 +29,33 @@ const (
 type Term struct {
 	*form.Term
 	MeanSquare float64
-	Misfit     float64 // about the error that the residual may cause, over the size of the fields
+	Misfit     float64 // its mean residual, over the size of its own parts
+	Place      string  // of its largest residual, if that is known
 }
 
 // Evidence is what a verdict rests on.
 type Evidence struct {
-	Terms  []Term   // their figures are NaN if they were not measured
-	Faults []string // what the solver knows to be wrong
-	// Change is how far a richer solve moved the fields, over their sizes. It is 0 for a model that has no such check, and
-	// infinite if there was no time for it.
-	Change float64
-	// Leak is the part of that which comes of equations that do not add up over the domain.
-	Leak          float64
+	Terms    []Term   // their figures are NaN if they were not measured
+	Faults   []string // what the solver knows to be wrong
+	Obstacle string   // that kept it from going further, if there was one
+	Error    Error
+	Spot     Spot
+	Leak     float64     // about the error that comes of equations that do not add up over the domain
+	Loose    []expr.Expr // the fields that can move with no term feeling it
+
 	Unknowns      []expr.Expr
 	Uncertainties []Uncertainty // of each of those, if they were worked out
+	Fitted        float64       // how many numbers the readings have fixed in effect, if that is more than the unknowns
+	// Bands gives the standard error of each unknown function, as the user sees it, at any points.
+	Bands map[expr.Expr]func(expr.Points) ([]float64, error)
+}
+
+// Case is some evidence, and what else a verdict must know.
+type Case struct {
+	Evidence
+	System   *form.System
+	Accuracy float64 // that the user has asked for, or 0
+	Hurried  bool    // the time or the steps ran out
 }
 
 // Verdict is what comes of the evidence.
@@ -50,43 +67,131 @@ type Verdict struct {
 }
 
 // Judge weighs the evidence.
-func Judge(e Evidence) (v Verdict) {
-	v.Reasons = e.Faults
-	if math.IsInf(e.Change, 0) && e.Faults == nil {
-		v.Reasons = []string{"there was no richer solve to check it against"}
-	} else if e.Leak > accurate && e.Leak > e.Change/2 {
-		v.Reasons = append(v.Reasons, "the equations do not add up over the domain, so there may be no solution: check that what flows in also flows out")
-	} else if !(e.Change <= worstChange) && e.Faults == nil {
-		v.Reasons = []string{fmt.Sprintf("a richer solve moved the fields by %.2g of their spread", e.Change)}
+func Judge(c Case) (v Verdict) {
+	v.Reasons = slices.Clone(c.Faults)
+	worst := c.Error.Worst()
+	switch {
+	case c.Faults != nil:
+	case math.IsInf(worst, 0):
+		v.Reasons = append(v.Reasons, "there was no second solve to estimate the error by")
+	case worst > WorstError:
+		v.Reasons = append(v.Reasons, fmt.Sprintf("the error in %v is about %s of its spread", c.worstField(), Round(worst)))
+	case worst > c.Accuracy && c.Accuracy > 0:
+		v.Reasons = append(v.Reasons, fmt.Sprintf("the error in %v is about %s, and %s was asked for", c.worstField(), Round(worst), Round(c.Accuracy)))
 	}
-	fitsReadings, worstMisfit := true, 0.0
-	for _, t := range e.Terms {
+	for _, t := range c.Terms {
+		if c.counts(t) && !t.Measured && !(t.Misfit <= Unsolved) && v.Reasons == nil {
+			v.Reasons = append(v.Reasons, fmt.Sprintf("the residual of %q stays large, with a misfit of %.2g", t.Name, t.Misfit))
+		}
+	}
+	if v.Reasons != nil {
+		v.Reasons = append(v.Reasons, c.explain()...)
+	} else if c.Obstacle != "" {
+		v.Notes = append(v.Notes, "work stopped early, because "+c.Obstacle)
+	}
+	v.judgeUniqueness(c)
+	v.judgeFit(c)
+	return v
+}
+
+// counts reports whether a term has a say. One that an unfinished run has not reached has none.
+func (c Case) counts(t Term) bool {
+	return t.Weight > 0 && (!math.IsNaN(t.MeanSquare) || c.Faults == nil)
+}
+
+func (c Case) worstField() expr.Expr {
+	return c.System.Fields()[max(slices.Index(c.Error.Fields, c.Error.Worst()), 0)]
+}
+
+// Round returns an error to one digit, such as 4e-6 or 0.3.
+func Round(x float64) string {
+	var digit, exponent int
+	if _, err := fmt.Sscanf(fmt.Sprintf("%.0e", x), "%de%d", &digit, &exponent); err != nil || exponent >= -2 {
+		return fmt.Sprintf("%.1g", x)
+	}
+	return fmt.Sprintf("%de%d", digit, exponent)
+}
+
+// explain says where the trouble is, and what is likely to cause it.
+func (c Case) explain() (lines []string) {
+	if slices.Contains(c.Faults, Collapse) {
+		return nil
+	}
+	worst := Term{}
+	for _, t := range c.Terms {
+		if !t.Measured && t.Weight > 0 && t.Misfit > worst.Misfit {
+			worst = t
+		}
+	}
+	if place := cmp.Or(c.Spot.Place, worst.Place); place != "" {
+		lines = append(lines, "it is worst near "+place)
+	}
+	if worst.Term != nil {
+		lines = append(lines, fmt.Sprintf("the term that is met least well is %q", worst.Name))
+	}
+	return append(lines, c.cause())
+}
+
+func (c Case) cause() string {
+	timed := c.System.Domain.HasTime()
+	switch worst := c.Error.Worst(); {
+	case c.Leak > LeastLeak && c.Leak > worst/2 && !c.Hurried:
+		return "the equations do not add up over the domain, so there may be no solution: check that what flows in also flows out"
+	case worst < 1e-9:
+		return "rounding limits the solve: ask for a lower accuracy"
+	case c.Obstacle != "" && c.Spot.Place == "":
+		return c.Obstacle
+	case c.Spot.Narrow && timed && !c.System.Ordinary():
+		return "the likely cause is a shock, or a front too steep for the time given: a little diffusion would smooth it"
+	case c.Spot.Narrow:
+		return "the likely cause is a singular point, or a feature too small for the time given: round the corner, or spread the load"
+	case c.Obstacle != "":
+		return c.Obstacle
+	case c.Hurried:
+		return "the likely cause is too little time: give it more"
+	}
+	return "finer solves have stopped helping, so there may be no solution, or no smooth one"
+}
+
+// judgeUniqueness lets only a pressure's level go free, since no other field depends on it.
+func (v *Verdict) judgeUniqueness(c Case) {
+	levels := c.System.FreeLevels()
+	for _, field := range levels {
+		words := fmt.Sprintf("the solution is not unique, since nothing fixes the level of %v: give its value at one point", field)
+		if c.System.Multiplier(field) {
+			v.Notes = append(v.Notes, words)
+		} else {
+			v.Reasons = append(v.Reasons, words)
+		}
+	}
+	if loose := slices.DeleteFunc(slices.Clone(c.Loose), func(field expr.Expr) bool { return slices.Contains(levels, field) }); len(loose) > 0 {
+		v.Reasons = append(v.Reasons, fmt.Sprintf("the solution is not unique, since %s can move without breaking any term: add a condition that stops that", form.Join(loose)))
+	}
+}
+
+func (v *Verdict) judgeFit(c Case) {
+	fitsReadings := true
+	for _, t := range c.Terms {
 		switch rms := math.Sqrt(t.MeanSquare); {
-		case t.Weight == 0 || math.IsNaN(rms) && e.Faults != nil:
-		case t.Measured && t.Sigma > 0 && rms > worstSigmas*t.Sigma:
+		case !t.Measured || !c.counts(t):
+		case t.Sigma > 0 && rms > worstSigmas*t.Sigma:
 			v.Reasons = append(v.Reasons, fmt.Sprintf("%q is off by %.2g times its sigma", t.Name, rms/t.Sigma))
-		case t.Measured && t.Sigma == 0 && t.Misfit > Unsolved:
+		case t.Sigma == 0 && t.Misfit > Unsolved:
 			fitsReadings = false
 			v.Notes = append(v.Notes, fmt.Sprintf("%q is off by %.2g on average: unless its noise is that large, the equations or the fit are wrong", t.Name, rms))
-		case t.Measured:
-		case t.Misfit <= Unsolved:
-			worstMisfit = max(worstMisfit, t.Misfit)
-		default:
-			v.Reasons = append(v.Reasons, fmt.Sprintf("the residual of %q stays large, with a misfit of %.2g", t.Name, t.Misfit))
 		}
 	}
 	// Far from a good fit, an unknown that was badly started has no effect either.
 	good := fitsReadings && v.Reasons == nil
-	for i, u := range e.Uncertainties {
+	for i, u := range c.Uncertainties {
 		switch {
 		case !u.Flat && !u.Wide:
 			v.StdErrs = append(v.StdErrs, u.StdErr)
-		case good && (u.Flat || worstMisfit < accurate):
+		case good && (u.Flat || c.Error.Worst() < accurate):
 			v.StdErrs = append(v.StdErrs, math.Inf(1))
 		default:
 			v.StdErrs = append(v.StdErrs, math.NaN())
-			v.Notes = append(v.Notes, fmt.Sprintf("%v has no standard error, since the fit has not settled: train for longer, or start it nearer its value", e.Unknowns[i]))
+			v.Notes = append(v.Notes, fmt.Sprintf("%v has no standard error, since the fit has not settled: train for longer, or start it nearer its value", c.Unknowns[i]))
 		}
 	}
-	return v
 }

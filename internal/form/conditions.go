@@ -92,7 +92,7 @@ func (c *census) checkOrder(variable int) {
 			needed := min(g.needs(at(v.Low), at(v.Low+step), given, degree), g.needs(at(v.High), at(v.High-step), given, degree))
 			if refused[g] = given < needed; refused[g] {
 				c.faults.add(g.first, "it is of order %d in %v, so %s needs %s at a value of %[2]v, and has %[5]s: add one, as in \"%[6]v = 0 where %[2]v = %[7]v\"",
-					needed, v.Symbol, join(g.fields), conditions(needed), none(given), c.unconditioned(g, variable), v.Low)
+					needed, v.Symbol, Join(g.fields), conditions(needed), none(given), c.unconditioned(g, variable), v.Low)
 			}
 		}
 	}
@@ -211,7 +211,7 @@ func (c *census) refuseFaces(s stretch, needed int, places []string) {
 		}))]
 		advice += fmt.Sprintf(", such as \"%v_n = 0 where otherwise\" if nothing flows through", bare)
 	}
-	c.faults.add(s.group.first, "%s needs %s on %s, and has %s: %s", join(s.group.fields), conditions(needed), join(places), none(s.given), advice)
+	c.faults.add(s.group.first, "%s needs %s on %s, and has %s: %s", Join(s.group.fields), conditions(needed), Join(places), none(s.given), advice)
 }
 
 // inward returns a point a little inside the boundary from one on it, and the count of conditions there: that of
@@ -271,7 +271,8 @@ func (c *census) sideways(variable int) func(symbol) int {
 }
 
 // join lists some things in words: a, b and c.
-func join[T any](items []T) string {
+// Join lists some items in words.
+func Join[T any](items []T) string {
 	var words []string
 	for _, item := range items {
 		words = append(words, fmt.Sprint(item))

@@ -109,7 +109,7 @@ func (l *lowering) placeOtherwise() {
 			}
 		}
 		if rest, err := l.Domain.Region(parts...); err != nil {
-			l.faults.add(t, "other conditions on %v cover all of this boundary, so nothing is left for otherwise: remove this one", join(own))
+			l.faults.add(t, "other conditions on %v cover all of this boundary, so nothing is left for otherwise: remove this one", Join(own))
 		} else {
 			l.Sets[i].Region = rest
 		}

@@ -92,6 +92,9 @@ func (s *System) Fields() (fields []expr.Expr) {
 	return fields
 }
 
+// Solved returns the fields that are not unknown functions.
+func (s *System) Solved() []expr.Expr { return slices.DeleteFunc(s.Fields(), s.Estimated) }
+
 // Estimates reports whether there is an unknown number or function.
 func (s *System) Estimates() bool { return len(s.Stated.Starts) > 0 }
 
@@ -218,11 +221,20 @@ func CheckPoints(points expr.Points) error {
 }
 
 // Place returns one of some points in words, such as "x = 0.5, t = 0".
-func (s *System) Place(points expr.Points, i int) string {
+func (s *System) Place(points expr.Points, i int) string { return s.place(points, i, 0) }
+
+// Near is [System.Place] to about a hundredth of each range.
+func (s *System) Near(points expr.Points, i int) string { return s.place(points, i, 1e-2) }
+
+func (s *System) place(points expr.Points, i int, share float64) string {
 	var words []string
 	for _, v := range s.Domain.Variables {
 		if column := points[v.Symbol]; column != nil {
-			words = append(words, fmt.Sprintf("%v = %.6g", v.Symbol, column[i]))
+			x := column[i]
+			if grain := math.Pow(10, math.Round(math.Log10(share*v.Length()))); share > 0 && !v.Logarithmic() {
+				x = math.Round(x/grain)*grain + 0 // and not -0
+			}
+			words = append(words, fmt.Sprintf("%v = %.6g", v.Symbol, x))
 		}
 	}
 	return strings.Join(words, ", ")

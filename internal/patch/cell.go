@@ -107,6 +107,12 @@ func (m *mesher) newCell(b *box) *cell {
 		c.metric = metric(c.values, c.roots)
 	}
 	for i, g := range e.groups {
+		if g.readings != nil {
+			if p := m.readingsPiece(i, c); p != nil {
+				c.pieces = append(c.pieces, p)
+			}
+			continue
+		}
 		covers, s := g.region.Covers(), inner
 		if !g.interior {
 			s = m.placesOf(g, v, low, high, rim)
@@ -172,7 +178,7 @@ func (m *mesher) placesOf(g *group, v *surveyor, low, high vector, rim sample) s
 // newPiece shares the reference's tables if its places are the standard ones.
 func (m *mesher) newPiece(index int, c *cell, s sample, standard bool) *piece {
 	g, axes := m.equations.groups[index], m.basis.axes
-	p := &piece{group: index, places: s.places, roots: roots(s.weights), given: columns(g.places, len(s.places))}
+	p := &piece{group: index, places: s.places, roots: roots(s.weights), given: columns(len(g.placeParts), len(s.places))}
 	coordinates := columns(2*axes, len(s.places))
 	for i, place := range s.places {
 		for a := range axes {

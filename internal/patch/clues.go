@@ -33,6 +33,9 @@ func findClues(system *form.System) (c clues) {
 		return !e.IsSymbol() && !slices.ContainsFunc(e.Args(), func(a expr.Expr) bool { return !known(a) }) || system.Domain.Index(e) >= 0
 	})
 	for _, set := range system.Sets {
+		if set.Region == nil {
+			continue
+		}
 		within := ranges{}
 		for i, v := range system.Domain.Variables {
 			if value, pinned := set.Region.Pinned(i); pinned {
@@ -104,7 +107,7 @@ func (c clues) breaks(box ranges, v region.Variable) []float64 {
 // hidden returns the variables of a formula that has a peak in a box which evenly spread points miss, such as a
 // narrow source. It looks where interval bounds leave room for one, and believes only a value that it has seen.
 func (c clue) hidden(box ranges) []expr.Expr {
-	const along, tries = 6, 150
+	const along, tries = 9, 150
 	if box = c.in(box); box == nil {
 		return nil
 	}
@@ -121,12 +124,17 @@ func (c clue) hidden(box ranges) []expr.Expr {
 		}
 		return expr.Bounds(point, nil)(c.formula).Low
 	}
-	low, high := math.Inf(1), math.Inf(-1)
+	var seen []float64
 	for k := range along * len(variables) * len(variables) {
-		if x := value(box, func(i int) float64 { return math.Mod(0.3+float64(k)*math.Sqrt(float64(2+i*i+i/2*2)), 1) }); finite.All(x) {
-			low, high = min(low, x), max(high, x)
+		if x := value(box, func(i int) float64 { return math.Mod(float64(k+1)*math.Sqrt(float64(2+i*i+i/2*2)), 1) }); finite.All(x) {
+			seen = append(seen, x)
 		}
 	}
+	if slices.Sort(seen); len(seen) < 3 {
+		return nil
+	}
+	// One point may hit a peak by luck, and a solve's own points would not.
+	low, high := seen[1], seen[len(seen)-2]
 	// A peak counts if it stands out by twice what the points have seen, and by more than rounding.
 	excess := func(bounds expr.Interval) float64 {
 		return max(bounds.High-high, low-bounds.Low) - 2*(high-low) - 1e-6*max(math.Abs(low), math.Abs(high)) - 1e-100

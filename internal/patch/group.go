@@ -10,22 +10,24 @@ import (
 )
 
 // group is the residuals of one set, made ready to evaluate. Its functions take a column for each derivative, then
-// for each part that depends on the place alone, and then for each that depends on the time alone.
+// for each part that depends on the place alone, and then for each that depends on the time and the
+// unknowns alone.
 type group struct {
 	region      *region.Region
+	readings    expr.Points // or nil, if it has a region
 	interior    bool
 	weights     []float64 // of each residual
 	derivatives []derivative
 	tables      []orders // that those need
 	tableOf     []int    // each derivative's
 
-	ofPlace *expr.Func // of the axes, and then of the normal
-	ofTime  *expr.Func
-	places  int // how many parts each gives
-	times   int
-	values  *expr.Func
-	slopes  *expr.Func
-	entries []entry // what each slope is of
+	ofPlace    *expr.Func  // of the axes, and then of the normal
+	placeParts []expr.Expr // the formulas of that, which for readings have other columns too
+	ofTime     *expr.Func  // of any time, and then of any unknowns
+	times      int         // how many parts that gives
+	values     *expr.Func
+	slopes     *expr.Func
+	entries    []entry // what each slope is of
 
 	linear   bool // no slope depends on a field
 	constant bool // or on the time
@@ -34,7 +36,7 @@ type group struct {
 type entry struct{ residual, derivative int }
 
 func (s *space) newGroup(set form.Set, interior bool, fields []expr.Expr) *group {
-	g := &group{region: set.Region, interior: interior}
+	g := &group{region: set.Region, readings: set.Points, interior: interior}
 	var residuals, slopes, placeParts, timeParts []expr.Expr
 	for _, r := range set.Residuals {
 		residuals, g.weights = append(residuals, expr.Expand(r.Lowered)), append(g.weights, r.Weight)
@@ -58,7 +60,7 @@ func (s *space) newGroup(set form.Set, interior bool, fields []expr.Expr) *group
 		switch {
 		case e.IsSymbol() && e.Op() != expr.OpVar:
 			return onField
-		case e.IsSymbol() && s.time >= 0 && s.domain.Index(e) == s.time:
+		case e.IsSymbol() && (s.time >= 0 && s.domain.Index(e) == s.time || slices.Contains(s.unknowns, e)):
 			return onTime
 		case e.IsSymbol():
 			return onPlace
@@ -104,8 +106,10 @@ func (s *space) newGroup(set form.Set, interior bool, fields []expr.Expr) *group
 		time = append(time, s.domain.Variables[s.time].Symbol)
 	}
 	inputs = slices.Concat(inputs, placeSymbols, timeSymbols)
-	g.ofPlace, g.ofTime, g.values, g.slopes = compile(coordinates, placeParts), compile(time, timeParts), compile(inputs, residuals), compile(inputs, slopes)
-	g.places, g.times = len(placeParts), len(timeParts)
+	g.ofTime, g.values, g.slopes = compile(append(time, s.unknowns...), timeParts), compile(inputs, residuals), compile(inputs, slopes)
+	if g.placeParts, g.times = placeParts, len(timeParts); g.readings == nil {
+		g.ofPlace = compile(coordinates, placeParts)
+	}
 	return g
 }
 
@@ -160,4 +164,12 @@ func (e *equations) enforces(field int) bool {
 		}
 	}
 	return e.rates[field] == 0
+}
+
+// meanWeight returns how many times over the mean of a group's rows counts in a cell.
+func (g *group) meanWeight(b *block) float64 {
+	if g.readings != nil {
+		return 1
+	}
+	return b.meanWeight()
 }

@@ -45,6 +45,9 @@ func (r *rows) Factor(damping float64) bool {
 // Step implements [descent.LinearSolver].
 func (r *rows) Step(residuals []float64) []float64 {
 	m, step := r.mesh, r.mesh.zeros()
+	if r.factor == nil {
+		return step // the context has ended
+	}
 	r.eachCell(r.work, func(w *worker, cell int) {
 		b := &r.blocks[cell]
 		rest := residuals[b.start:]
@@ -53,7 +56,7 @@ func (r *rows) Step(residuals []float64) []float64 {
 			w.room = append(append(w.room[:0], rest[:n*len(g.weights)]...), rest[:n]...)
 			rest = rest[n*len(g.weights):]
 			for j := range g.weights {
-				countMean(w.room[j*n:][:n], p.roots, b.meanWeight())
+				countMean(w.room[j*n:][:n], p.roots, g.meanWeight(b))
 			}
 			// The entries of one derivative follow one another, and share a product with its table.
 			seeds := w.room[n*len(g.weights):]
@@ -102,7 +105,7 @@ func (r *rows) Times(step []float64) []float64 {
 				}
 			}
 			for range g.weights {
-				countMean(rest[:n], p.roots, b.meanWeight())
+				countMean(rest[:n], p.roots, g.meanWeight(b))
 				rest = rest[n:]
 			}
 		}
@@ -134,15 +137,18 @@ func (r *rows) Normal(cell int, to sparse.Matrix) {
 					floats.AddScaled(sparse.Row(jacobian, place)[column:][:size], b.slopes[i][k][place], sparse.Row(table, place))
 				}
 			}
-			addTransposed(sparse.Row(jacobian, n), math.Sqrt(b.meanWeight()*b.meanWeight()-1), sparse.Part(jacobian, 0, 0, n, jacobian.Cols), p.roots)
+			addTransposed(sparse.Row(jacobian, n), math.Sqrt(g.meanWeight(b)*g.meanWeight(b)-1), sparse.Part(jacobian, 0, 0, n, jacobian.Cols), p.roots)
 			sparse.AddProduct(sparse.Part(to, first*size, first*size, jacobian.Cols, jacobian.Cols), 1, jacobian, jacobian)
 			r.arena.Free(jacobian)
 		}
 	}
-	// A field that only joints hold here is kept from running wild.
 	for field, solved := range m.cells[cell].solves {
-		for i := field * size; i < (field+1)*size && !solved; i++ {
-			sparse.Row(to, i)[i] += 1e-11 / (r.sizes[field] * r.sizes[field])
+		ridge := r.ridge * r.ridge * m.cells[cell].volume / m.volume
+		if !solved {
+			ridge += 1e-11 // a field that only joints hold here is kept from running wild
+		}
+		for i := field * size; i < (field+1)*size; i++ {
+			sparse.Row(to, i)[i] += ridge / (r.sizes[field] * r.sizes[field])
 		}
 	}
 }

@@ -18,6 +18,7 @@ type Pass struct {
 	Degree    int
 	Tolerance float64   // of each step, and of the boxes, over the fields' sizes
 	Sizes     []float64 // from an earlier pass, or nil
+	Short     float64   // the share of the time on each side of the start that it leaves out
 }
 
 // Marched is what a pass has come to.
@@ -74,7 +75,7 @@ func (s *Setup) March(pass Pass) (*Marched, error) {
 			continue
 		}
 		m := &marcher{setup: s, pass: pass, equations: e, time: s.march.Anchor, tally: t}
-		if err = m.run(end); end == s.march.Low {
+		if err = m.run(end - pass.Short*(end-s.march.Anchor)); end == s.march.Low {
 			slices.Reverse(m.snapshots)
 			snapshots = append(m.snapshots, snapshots...)
 		} else {
@@ -147,7 +148,7 @@ func (m *marcher) run(end float64) error {
 }
 
 // errShortStep is the fault of a solution that steps cannot follow.
-var errShortStep = errors.New("the steps in time have shrunk to nothing")
+var errShortStep = errors.New("the likely cause is a shock or a blow-up: the steps in time have shrunk to nothing")
 
 // cross takes steps up to a stop, and returns the length to try next.
 func (m *marcher) cross(stop, step float64, restart bool) (float64, error) {

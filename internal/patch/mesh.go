@@ -196,9 +196,9 @@ func (m *mesh) norm(weights, sizes []float64) (largest float64) {
 	return largest
 }
 
-// trimmedNorm is norm without the worst hundred-thousandth of the domain. At a singular point a field's square may have
-// no integral, as the pressure's has none where a moving wall meets a still one.
-func (m *mesh) trimmedNorm(weights, sizes []float64) float64 {
+// trimmedNorms returns each field's root mean square over its size, without the worst hundred-thousandth of the domain.
+// At a singular point a field's square may have no integral, as the pressure's has none where a moving wall meets a still one.
+func (m *mesh) trimmedNorms(weights, sizes []float64) []float64 {
 	weights, room, squares, order := slices.Clone(weights), make([]float64, m.basis.size()), make([]float64, len(m.cells)), make([]int, len(m.cells))
 	for i, c := range m.cells {
 		for field, size := range sizes {
@@ -213,7 +213,11 @@ func (m *mesh) trimmedNorm(weights, sizes []float64) float64 {
 		}
 		clear(weights[i*m.blockSize():][:m.blockSize()])
 	}
-	return m.norm(weights, sizes)
+	_, norms := m.moments(weights)
+	for field, square := range norms {
+		norms[field] = math.Sqrt(square) / sizes[field]
+	}
+	return norms
 }
 
 // tails returns the mean square of the two highest degrees in a cell's fields, over their sizes squared, as each axis
@@ -243,10 +247,11 @@ func (m *mesh) roughAxes(tails vector, cell int) []int {
 	return slices.DeleteFunc(axes, func(a int) bool { return tails[a] < 0.2*slices.Max(tails[:]) })
 }
 
-// roughestCorner returns the one of a cell's box where its highest degrees come to the most.
-func (m *mesh) roughestCorner(weights, sizes []float64, cell int) (roughest vector) {
+// roughestCorner returns the one of a cell's box where the upper half of its degrees come to the most. At a singular
+// corner they all have one sign. Each corner also counts by a function of it, such as the blame of the cells that meet there.
+func (m *mesh) roughestCorner(weights, sizes []float64, cell int, counts func(vector) float64) (roughest vector) {
 	c, features, most := m.cells[cell], make([]float64, m.basis.size()), -1.0
-	lower := newBasis(m.basis.axes, m.basis.degree-2).size()
+	lower := newBasis(m.basis.axes, m.basis.degree/2).size()
 	var j jets
 	for _, corner := range tensor(c.box.low, c.box.high, m.equations.space.allAxes(), rule{[]float64{1e-3, 1 - 1e-3}, []float64{1, 1}}).places {
 		j.fill(m.basis, &c.frame, corner, orders{})
@@ -255,7 +260,7 @@ func (m *mesh) roughestCorner(weights, sizes []float64, cell int) (roughest vect
 		for field, size := range sizes {
 			sum += math.Abs(floats.Dot(features[lower:], m.of(weights, cell, field)[lower:])) / size
 		}
-		if sum > most {
+		if sum *= counts(corner); sum > most {
 			most, roughest = sum, corner
 		}
 	}

@@ -20,6 +20,9 @@ type Model struct {
 	basis     *basis
 	snapshots []snapshot // in rising order; two at one time part the stretches on either side of a switch
 	threads   int
+
+	expansion form.Expansion
+	values    []float64 // of its unknowns
 }
 
 // snapshot is the fields at one time.
@@ -33,7 +36,7 @@ type snapshot struct {
 const stencil = 6
 
 func (s *Setup) newModel(b *basis, snapshots []snapshot) *Model {
-	return &Model{s.space, s.system.Fields(), b, snapshots, s.Threads}
+	return &Model{s.space, s.system.Fields(), b, snapshots, s.Threads, s.expansion, s.values}
 }
 
 // Reach returns the first time and the last, and whether those are the ends of the range.
@@ -46,10 +49,22 @@ func (m *Model) Reach() (first, last float64, whole bool) {
 	return first, last, first <= v.Low && last >= v.High
 }
 
+// Along returns the variable that its snapshots lie along, if it has more than one.
+func (m *Model) Along() expr.Expr { return m.space.domain.Variables[m.space.time].Symbol }
+
+// Steps returns about how many were taken in time.
+func (m *Model) Steps() int { return len(m.snapshots) }
+
 // Unknown implements [model.Model].
 func (m *Model) Unknown(symbol expr.Expr) (float64, error) {
+	if i := slices.Index(m.expansion.Numbers, symbol); i >= 0 {
+		return m.values[i], nil
+	}
 	return 0, fmt.Errorf("%v is not an unknown of this problem", symbol)
 }
+
+// Values returns those of all the unknowns, as [form.Expansion] lays them out.
+func (m *Model) Values() []float64 { return m.values }
 
 // Notes implements [model.Model].
 func (m *Model) Notes() []string { return nil }
@@ -57,9 +72,9 @@ func (m *Model) Notes() []string { return nil }
 // Eval implements [model.Model].
 func (m *Model) Eval(points expr.Points, formulas []expr.Expr) ([][]float64, error) {
 	const run = 1024
-	formulas = slices.Clone(formulas)
+	formulas, fix := slices.Clone(formulas), m.expansion.Fix(m.values)
 	for i, e := range formulas {
-		formulas[i] = expr.Expand(e)
+		formulas[i] = expr.Expand(fix(e))
 	}
 	symbols := expr.Symbols(formulas...)
 	f, err := expr.Compile(symbols, formulas)
@@ -194,22 +209,4 @@ func lagrange(weights *[stencil][expr.MaxOrder + 1]float64, near []snapshot, tim
 			w[0] *= (time - other.time) * over
 		}
 	}
-}
-
-// Distance returns the largest root mean square difference between two models' fields, over their sizes, at those of
-// some points where each field is solved for.
-func Distance(system *form.System, a, b *Model, points expr.Points, sizes []float64) (largest float64) {
-	ours, _ := a.Eval(points, a.fields) // the points have every variable
-	theirs, _ := b.Eval(points, a.fields)
-	for i, field := range a.fields {
-		counted, _ := system.Inside(points, field)
-		square, count := 0.0, 1e-300
-		for j, counts := range counted {
-			if counts {
-				square, count = square+math.Pow(ours[i][j]-theirs[i][j], 2), count+1
-			}
-		}
-		largest = max(largest, math.Sqrt(square/count)/sizes[i])
-	}
-	return largest
 }

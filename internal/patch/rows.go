@@ -45,6 +45,7 @@ type rows struct {
 	count     int
 	work      int       // multiply-adds for each cell's residuals
 	offset    []float64 // taken off the residuals, or nil
+	ridge     float64   // how much a step's own root mean square counts, over the fields' sizes
 	factor    *sparse.Factor
 	workers   []*worker
 }
@@ -98,10 +99,13 @@ func newRows(ctx context.Context, m *mesh, sizes []float64, arena *sparse.Arena)
 	return r
 }
 
-func (r *rows) setTime(t float64) {
+func (r *rows) setTime(t float64) { r.setUnknowns([]float64{t}) }
+
+// setUnknowns works out the parts that are the same everywhere, from any time and then the values of any unknowns.
+func (r *rows) setUnknowns(values []float64) {
 	for i, g := range r.mesh.equations.groups {
 		if g.times > 0 {
-			g.ofTime.Eval(r.times[i], []float64{t})
+			g.ofTime.Eval(r.times[i], values)
 		}
 	}
 }
@@ -171,7 +175,7 @@ func (r *rows) Residuals(z []float64) []float64 {
 			w.values[p.group].EvalColumns(out, r.inputs(w, z, cell, p))
 			for j, values := range out {
 				floats.Mul(values, b.scales[i][j])
-				countMean(values, p.roots, b.meanWeight())
+				countMean(values, p.roots, m.equations.groups[p.group].meanWeight(b))
 			}
 		}
 		r.jumps(w, z, cell, all)

@@ -21,7 +21,19 @@ type layout struct {
 	Along  string   `json:"along,omitempty"`
 	Fields []string `json:"fields"`
 	Degree int      `json:"degree"`
+	// Series has the variables and the degree of each unknown function's.
+	Series map[string]seriesLayout `json:"series,omitempty"`
 }
+
+type seriesLayout struct {
+	Of     []string `json:"of"`
+	Degree int      `json:"degree"`
+}
+
+// tensorWidths has how many numbers a row of each tensor takes, or a number that this is a multiple of.
+var tensorWidths = map[string]int{"snapshots": 5, "nodes": 4, "frames": 2 * MaxAxes, "weights": 1, "degrees": MaxAxes}
+
+func seriesName(s form.Series) string { return s.Field.Name() + ".series" }
 
 func names(symbols []expr.Expr) (all []string) {
 	for _, symbol := range symbols {
@@ -39,6 +51,10 @@ func (m *Model) Layout() (any, error) {
 	if m.space.time >= 0 {
 		l.Along = m.space.domain.Variables[m.space.time].Symbol.Name()
 	}
+	l.Series = map[string]seriesLayout{}
+	for _, s := range m.expansion.Series {
+		l.Series[s.Field.Name()] = seriesLayout{names(region.Symbols(s.Variables)), s.Degree}
+	}
 	return l, nil
 }
 
@@ -49,6 +65,8 @@ func (m *Model) Layout() (any, error) {
 //	frames     [n, 2, 3]                   the centre and the half widths
 //	weights    [n, fields, features]
 //	degrees    [features, 3]               of each feature, along each axis
+//	NAME       []                          an unknown number
+//	NAME.series [terms]                    an unknown function's coefficients
 func (m *Model) Tensors() (map[string]torch.Tensor, error) {
 	var snapshots, nodes, frames, weights, degrees []float64
 	var last *atlas
@@ -84,6 +102,13 @@ func (m *Model) Tensors() (map[string]torch.Tensor, error) {
 		add("frames", frames, 2, MaxAxes)
 		add("weights", weights, len(m.fields), m.basis.size())
 		add("degrees", degrees, MaxAxes)
+		for i, u := range m.expansion.Numbers {
+			named[u.Name()] = torch.Scalar(torch.Options{DType: torch.Float64}, m.values[i]).Keep()
+		}
+		for i, s := range m.expansion.Series {
+			start, end := m.expansion.Span(i)
+			add(seriesName(s), m.values[start:end])
+		}
 	})
 	return named, err
 }
@@ -102,14 +127,17 @@ func Load(file *tensorfile.File, described string, system *form.System, threads 
 	}
 	variables := slices.DeleteFunc(append(slices.Clone(l.Axes), l.Along), func(name string) bool { return name == "" })
 	sorted := func(names []string) []string { return slices.Sorted(slices.Values(names)) }
-	if !slices.Equal(sorted(l.Fields), sorted(names(system.Fields()))) || !slices.Equal(sorted(variables), sorted(names(region.Symbols(system.Domain.Variables)))) || slices.Contains(l.Axes, "") {
+	if !slices.Equal(sorted(l.Fields), sorted(names(system.Solved()))) || !slices.Equal(sorted(variables), sorted(names(region.Symbols(system.Domain.Variables)))) || slices.Contains(l.Axes, "") {
 		return nil, fmt.Errorf("its patches are of %.80q along %.80q, which this problem does not have", l.Fields, variables)
 	}
 	for _, name := range l.Axes {
 		m.space.axes = append(m.space.axes, system.Domain.Variables[system.Domain.Index(expr.Var(name))])
 	}
+	if err := m.loadUnknowns(file, l, system); err != nil {
+		return nil, err
+	}
 	tensors := map[string][]float64{}
-	for name, width := range map[string]int{"snapshots": 5, "nodes": 4, "frames": 2 * MaxAxes, "weights": len(m.fields) * m.basis.size()} {
+	for name, width := range tensorWidths {
 		values, _, err := file.Floats(name)
 		if tensors[name] = values; err != nil || !finite.All(values...) || len(values)%width != 0 {
 			return nil, errDamaged
@@ -133,6 +161,34 @@ func Load(file *tensorfile.File, described string, system *form.System, threads 
 		return nil, errDamaged
 	}
 	return m, nil
+}
+
+func (m *Model) loadUnknowns(file *tensorfile.File, l layout, system *form.System) (err error) {
+	if m.expansion, err = system.Expansion(); err != nil {
+		return fmt.Errorf("its patches are not of this problem, in which %w", err)
+	}
+	read := func(name string, count int) {
+		values, _, failure := file.Floats(name)
+		if m.values = append(m.values, values...); failure != nil || len(values) != count || !finite.All(values...) {
+			err = fmt.Errorf("it has no value for %.80q", name)
+		}
+	}
+	for _, u := range m.expansion.Numbers {
+		read(u.Name(), 1)
+	}
+	for i := range m.expansion.Series {
+		s := &m.expansion.Series[i]
+		saved := l.Series[s.Field.Name()]
+		slices.SortFunc(s.Variables, func(a, b region.Variable) int {
+			return slices.Index(saved.Of, a.Symbol.Name()) - slices.Index(saved.Of, b.Symbol.Name())
+		})
+		if !slices.Equal(saved.Of, names(region.Symbols(s.Variables))) || saved.Degree < 1 || saved.Degree > 100 {
+			return fmt.Errorf("it has no series for %v in this problem's variables", s.Field)
+		}
+		s.Degree = saved.Degree
+		read(seriesName(*s), len(s.Degrees()))
+	}
+	return err
 }
 
 // part returns some values from a start, or nil if there are not so many.
@@ -165,6 +221,6 @@ func readAtlas(root float64, nodes, frames []float64, axes int) *atlas {
 
 // Suits reports whether a loaded model has its axes and its fields as a system's own solve would.
 func (m *Model) Suits(system *form.System) bool {
-	own := newSpace(system.Domain, marchOf(system).Symbol)
-	return slices.Equal(own.axes, m.space.axes) && slices.Equal(system.Fields(), m.fields)
+	forward, march := forwardOf(system, fixAtStarts(system), Anchored(system))
+	return slices.Equal(newSpace(system.Domain, march.Symbol).axes, m.space.axes) && slices.Equal(forward.Fields(), m.fields)
 }

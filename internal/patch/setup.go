@@ -10,6 +10,7 @@ import (
 	"sync"
 
 	"github.com/gopinn/gopinn/expr"
+	"github.com/gopinn/gopinn/internal/estimate"
 	"github.com/gopinn/gopinn/internal/form"
 	"github.com/gopinn/gopinn/internal/region"
 	"github.com/gopinn/gopinn/internal/scale"
@@ -22,10 +23,16 @@ type Setup struct {
 	Memory  float64 // bytes that a factor may take
 	// Step is called before each Gauss-Newton solve and each step in time. An error ends the work.
 	Step func() error
+	// Hold keeps an anchored solve that resumes from fitting the readings again: it only makes the fields meet the equations.
+	Hold bool
 
 	ctx       context.Context
-	system    *form.System
-	march     form.March // zero unless it takes steps in time
+	whole     *form.System
+	expansion form.Expansion
+	values    []float64 // of its unknowns
+	anchored  bool
+	system    *form.System // what is left of it at those
+	march     form.March   // zero unless it takes steps in time
 	space     *space
 	clues     clues
 	arena     sparse.Arena
@@ -47,12 +54,23 @@ func Unsuited(system *form.System) error {
 			return fmt.Errorf("%v is a parameter", v.Symbol)
 		}
 	}
-	switch axes := len(newSpace(system.Domain, marchOf(system).Symbol).axes); {
-	case system.Estimates() || slices.ContainsFunc(system.Sets, func(set form.Set) bool { return set.Region == nil }):
-		return errors.New("it has unknowns, or terms on points of their own")
-	case slices.ContainsFunc(system.Stated.Groups, func(g form.Group) bool { return len(g.Inputs) > 0 }):
+	switch {
+	case slices.ContainsFunc(system.Sets, func(set form.Set) bool {
+		return set.Region == nil && slices.ContainsFunc(set.Residuals, func(r form.Residual) bool { return r.Role != form.Reading })
+	}):
+		return errors.New("a term that is not of readings has points of its own")
+	case slices.ContainsFunc(system.Stated.Groups, func(g form.Group) bool { return len(g.Inputs) > 0 && !system.Estimated(g.Fields[0]) }):
 		return errors.New("a field has inputs of its own")
-	case axes > MaxAxes:
+	case len(system.Domain.Variables) > MaxAxes+1:
+		return fmt.Errorf("it has %d variables, and the most is %d and time", len(system.Domain.Variables), MaxAxes)
+	}
+	if system.Estimates() || system.HasReadings() {
+		if err := unsuitedFit(system); err != nil {
+			return err
+		}
+	}
+	_, march := forwardOf(system, fixAtStarts(system), Anchored(system))
+	if axes := len(newSpace(system.Domain, march.Symbol).axes); axes > MaxAxes {
 		return fmt.Errorf("its boxes would span %d variables, and the most is %d", axes, MaxAxes)
 	}
 	return nil
@@ -92,9 +110,19 @@ func formulas(set form.Set) (all []expr.Expr) {
 	return all
 }
 
-// NewSetup is for a system that is not [Unsuited].
-func NewSetup(ctx context.Context, system *form.System) *Setup {
-	s := &Setup{ctx: ctx, system: system, march: marchOf(system), clues: findClues(system)}
+// NewSetup is for a system that is not [Unsuited], with its unknowns at some values. It takes what [Anchored] says of it.
+func NewSetup(ctx context.Context, whole *form.System, values []float64, anchored bool) *Setup {
+	s := &Setup{ctx: ctx, whole: whole, values: slices.Clone(values), anchored: anchored}
+	s.expansion, _ = whole.Expansion()
+	system, march := forwardOf(whole, s.expansion.Fix(values), anchored)
+	// A series has no narrow peaks, and bounds on it are too wide to say so. For clues and sizes its level stands for it.
+	levels := slices.Clone(values)
+	for i := range s.expansion.Series {
+		start, end := s.expansion.Span(i)
+		clear(levels[start+1 : end])
+	}
+	s.system, s.march, system = system, march, whole.Forward(s.expansion.Fix(levels), anchored)
+	s.clues = findClues(system)
 	s.space = newSpace(system.Domain, s.march.Symbol)
 	time := expr.Interval{Low: s.march.Low, High: s.march.High}
 	for i, c := range s.clues.given {
@@ -103,11 +131,7 @@ func NewSetup(ctx context.Context, system *form.System) *Setup {
 	}
 	s.firstTree = sync.OnceValue(func() *box { return s.gradeToPoints(s.space.firstBoxes(s.clues, time)) })
 	random := func() *rand.Rand { return rand.New(rand.NewPCG(0, 0)) }
-	var points []expr.Points
-	for _, set := range system.Sets {
-		points = append(points, set.Region.Draw(scale.Points, random()))
-	}
-	s.levels, s.guessed = scale.NewSurvey(system, system.Sets, points).Guess(random)
+	s.levels, s.guessed = scale.NewSurvey(system, system.Sets, scale.Draw(system, scale.Points, random)).Guess(random)
 	return s
 }
 
@@ -118,6 +142,9 @@ func (s *Setup) gradeToPoints(tree *box) *box {
 		var place vector
 		pins := 0
 		for a, i := range s.space.indices {
+			if set.Region == nil {
+				break
+			}
 			if value, pinned := set.Region.Pinned(i); pinned {
 				place[a], pins = value, pins+1
 			}
@@ -131,6 +158,16 @@ func (s *Setup) gradeToPoints(tree *box) *box {
 
 // Marches reports whether the system takes steps in time.
 func (s *Setup) Marches() bool { return s.march.Carried != nil }
+
+// Along returns the march, if there is one.
+func (s *Setup) Along() form.March { return s.march }
+
+// HasTrials reports whether any field that the user sees is a formula of those that are solved for.
+func (s *Setup) HasTrials() bool { return len(s.system.Stated.Trials) > 0 }
+
+// Aim sets the error that the work is to reach. Any readings that stand in for conditions then weigh so little that they
+// decide only what the equations leave open: they pull the fields off those by about the square of their weight.
+func (s *Setup) Aim(accuracy float64) { s.space.readingWeight = math.Sqrt(max(accuracy, 1e-7)) }
 
 // Axes returns how many variables the boxes span.
 func (s *Setup) Axes() int { return len(s.space.axes) }
@@ -146,19 +183,18 @@ func (s *Setup) Order() (highest int) {
 	return highest
 }
 
-// sizes returns what each field's error is measured against, given its mean and its spread. A field that is flat
-// would shrink without end, so it counts as a small share of its level, or of what the formulas suggest.
 func (s *Setup) sizes(means, spreads []float64) []float64 {
-	sizes, moved := make([]float64, len(spreads)), 0.0
-	for i, spread := range spreads {
-		moved = max(moved, spread/s.guessed[i])
+	return scale.Sizes(s.guessed, means, spreads)
+}
+
+// scales returns what rows are scaled by, for fields of some sizes. A field that is smaller than the formulas suggest
+// may have yet to grow, and rows scaled for it would hold it down.
+func (s *Setup) scales(sizes []float64) []float64 {
+	scales := make([]float64, len(sizes))
+	for i, size := range sizes {
+		scales[i] = min(max(s.guessed[i], size), 30*size)
 	}
-	for i, spread := range spreads {
-		if sizes[i] = max(spread, 1e-7*math.Abs(means[i]), 1e-4*s.guessed[i]*min(moved, 1)); !(sizes[i] > 0) {
-			sizes[i] = s.guessed[i]
-		}
-	}
-	return sizes
+	return scales
 }
 
 // newRows returns those of a mesh, unless their factor would not fit.
@@ -172,3 +208,6 @@ func (s *Setup) newRows(m *mesh, sizes []float64) (*rows, error) {
 	}
 	return r, s.ctx.Err()
 }
+
+// Probe returns one for the fields that it solves for.
+func (s *Setup) Probe() *estimate.Probe { return estimate.NewProbe(s.system, s.guessed) }

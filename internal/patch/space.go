@@ -16,6 +16,9 @@ type space struct {
 	indices []int             // of each among the domain's variables
 	spatial int               // how many are of space
 	time    int               // the index of the variable that is marched along, or -1
+	// unknowns are left in the formulas as symbols, for a fit to vary.
+	unknowns      []expr.Expr
+	readingWeight float64 // of all the readings together, beside one cell's equations
 }
 
 func newSpace(domain *region.Domain, marching expr.Expr) *space {

@@ -84,7 +84,15 @@ func (s *Steady) load(m *mesh) (last *Solved, err error) {
 	weights, sizes := m.flat(s.rest), s.setup.guessed
 	for load, rise := 0.0, 1.0; load < 1; {
 		rise = min(rise, 1-load)
-		solved, err := s.solve(m, weights, sizes, 1e-3, 1-load-rise)
+		solved, err := s.solve(m, weights, sizes, 1e-3, func(r *rows) []float64 {
+			offset := r.Residuals(m.flat(s.rest))
+			for i, x := range offset {
+				if offset[i] = 0; load+rise < 1 {
+					offset[i] = (1 - load - rise) * x
+				}
+			}
+			return offset
+		})
 		switch {
 		case err != nil && (!errors.Is(err, ErrNewton) || load == 0 && rise < 1):
 			return nil, err
@@ -108,8 +116,11 @@ const mostLoaded = 100
 
 // settle solves again if the fields have turned out to be of other sizes than the rows were scaled for.
 func (s *Steady) settle(m *mesh, weights, sizes []float64, tolerance float64) (*Solved, error) {
+	if s.setup.Hold {
+		return s.project(m, weights, sizes)
+	}
 	for try := 0; ; try++ {
-		solved, err := s.solve(m, weights, sizes, tolerance, 0)
+		solved, err := s.solve(m, weights, sizes, tolerance, nil)
 		if err != nil {
 			return nil, err
 		}
@@ -124,69 +135,73 @@ func (s *Steady) settle(m *mesh, weights, sizes []float64, tolerance float64) (*
 // mostIterations is how many Gauss-Newton steps one solve may take.
 const mostIterations = 10
 
-// solve takes Gauss-Newton steps until they are under a tolerance. A share of the flat fields' residuals is left in.
-func (s *Steady) solve(m *mesh, weights, sizes []float64, tolerance, unloaded float64) (solved *Solved, err error) {
-	// A field that is smaller than the formulas suggest may have yet to grow, and rows scaled for it would hold it down.
-	scales := make([]float64, len(sizes))
-	for i, size := range sizes {
-		scales[i] = min(max(s.setup.guessed[i], size), 30*size)
-	}
-	r, err := s.setup.newRows(m, scales)
+// solve takes Gauss-Newton steps until they are under a tolerance. Any offset gives residuals that are to be left in.
+func (s *Steady) solve(m *mesh, weights, sizes []float64, tolerance float64, offset func(*rows) []float64) (solved *Solved, err error) {
+	r, err := s.setup.newRows(m, s.setup.scales(sizes))
 	if err = cmp.Or(err, s.setup.Step()); err != nil {
 		return nil, err
 	}
-	if r.findSlopes(weights, true); unloaded > 0 {
-		offset := r.Residuals(m.flat(s.rest))
-		floats.Scale(unloaded, offset)
-		r.offset = offset
+	if r.findSlopes(weights, true); offset != nil {
+		r.offset = offset(r)
 	}
-	iterations, newton := 0, descent.Newton{Linear: s.equations.linear, Size: func(step []float64) float64 { return m.norm(step, sizes) / tolerance }}
-	search := &descent.Search{Squares: r, Weights: weights, Next: func() bool { iterations++; return iterations <= mostIterations && s.setup.ctx.Err() == nil }}
-	if newton.Descend(search); r.factor != nil && (newton.Linear || newton.Left < 1) {
-		r.findSlopes(search.Weights, false)
-		rest := descent.Conjugate(r, r.Residuals(search.Weights), newton.Size)
-		moved := newton.Size(rest)
-		search.Weights, newton.Left = floats.AddTo(rest, rest, search.Weights), min(newton.Left, 1)
-		if moved > 1 && !newton.Linear {
-			newton.Left = moved * min(1, moved*tolerance) // as Newton's method leaves the square of a step
-		}
-	}
+	weights, left := r.descend(weights, sizes, tolerance)
+	return s.judge(r, weights, left)
+}
+
+// judge returns the solution at some weights, which are that far from the best.
+func (s *Steady) judge(r *rows, weights []float64, left float64) (solved *Solved, err error) {
 	if s.setup.ctx.Err() != nil {
 		return nil, s.setup.ctx.Err()
 	}
-	residuals := r.Residuals(search.Weights)
-	solved = &Solved{Unsettled: newton.Left * tolerance, Leak: r.leak(residuals), Boxes: len(m.cells), Degree: m.basis.degree, Work: r.plan.Work(), Bytes: r.plan.Bytes(), mesh: m, weights: search.Weights, blames: r.squares(residuals)}
+	m, residuals := r.mesh, r.Residuals(weights)
+	if s.setup.anchored {
+		floats.Sub(residuals, r.ofReadings(residuals)) // noise is no fault of the boxes
+	}
+	solved = &Solved{Unsettled: left, Leak: r.leak(residuals), Boxes: len(m.cells), Degree: m.basis.degree, Work: r.plan.Work(), Bytes: r.plan.Bytes(), mesh: m, weights: weights, blames: r.squares(residuals)}
 	// Weighing a cell's blame by its size keeps a jump in a condition from taking all the refinement.
 	for i, c := range m.cells {
 		solved.blames[i] *= math.Pow(c.volume/m.volume, temper)
 	}
-	solved.Residual, solved.sizes = math.Sqrt(floats.Sum(solved.blames)), s.setup.sizes(m.spreads(search.Weights))
+	solved.Residual, solved.sizes = math.Sqrt(floats.Sum(solved.blames)), s.setup.sizes(m.spreads(weights))
 	if !finite.All(solved.Residual) {
 		return nil, ErrNewton
 	}
 	return solved, nil
 }
 
+// descend returns the weights that best meet some rows, and about how far they are from the best, over some sizes.
+func (r *rows) descend(weights, sizes []float64, tolerance float64) (_ []float64, left float64) {
+	iterations, newton := 0, descent.Newton{Linear: r.mesh.equations.linear, Straight: 3e-4 / tolerance, Size: func(step []float64) float64 { return r.mesh.norm(step, sizes) / tolerance }}
+	search := &descent.Search{Squares: r, Weights: weights, Next: func() bool { iterations++; return iterations <= mostIterations && r.ctx.Err() == nil }}
+	if newton.Descend(search); r.factor == nil || !newton.Linear && !(newton.Left < max(1, newton.Straight)) {
+		return search.Weights, newton.Left * tolerance
+	}
+	r.findSlopes(search.Weights, false)
+	rest := descent.Conjugate(r, r.Residuals(search.Weights), newton.Size)
+	if moved := newton.Size(rest) * tolerance; moved > tolerance && !newton.Linear {
+		left = moved * min(1, moved) // as Newton's method leaves the square of a step
+	}
+	return floats.AddTo(rest, rest, search.Weights), left
+}
+
 // temper is the power of a cell's share of the domain that its blame is weighed by.
 const temper = 0.5
 
-// from solves on some boxes with features of some degree, starting from an earlier solution, which it also returns
-// as it is on those.
-func (s *Steady) from(earlier *Solved, tree *box, degree int, tolerance float64) (solved *Solved, start []float64, err error) {
-	m := s.mesh(tree, degree)
-	start = m.transfer(earlier.mesh, earlier.weights)[0]
-	solved, err = s.settle(m, start, earlier.sizes, tolerance)
-	return solved, start, err
-}
-
-// Enrich solves on the same boxes with features of another degree, and returns how far the fields have moved.
-func (s *Steady) Enrich(earlier *Solved, degree int, tolerance float64) (solved *Solved, change float64, err error) {
-	solved, start, err := s.from(earlier, earlier.mesh.tree, degree, tolerance)
+// Enrich solves on the same boxes with features of another degree, and returns how far each field has moved. Where
+// readings stand in for conditions, the fields move only as far as they must to meet the equations.
+func (s *Steady) Enrich(earlier *Solved, degree int, tolerance float64) (solved *Solved, changes []float64, err error) {
+	m := s.mesh(earlier.mesh.tree, degree)
+	start := m.transfer(earlier.mesh, earlier.weights)[0]
+	if s.setup.anchored {
+		solved, err = s.project(m, start, earlier.sizes)
+	} else {
+		solved, err = s.settle(m, start, earlier.sizes, tolerance)
+	}
 	if err != nil {
-		return nil, 0, err
+		return nil, nil, err
 	}
 	floats.Sub(start, solved.weights)
-	return solved, solved.mesh.trimmedNorm(start, solved.sizes) + solved.Unsettled, nil
+	return solved, m.trimmedNorms(start, solved.sizes), nil
 }
 
 // Refine halves the worst cells, which have some share of the blame, and solves again. It returns nil if none of them
@@ -204,15 +219,28 @@ func (s *Steady) Refine(earlier *Solved, share, tolerance float64) (*Solved, err
 	halved := map[*box]*box{}
 	for _, i := range order[:marked] {
 		// A cell that stands far out has a singular point, most often. Its corner there is halved again at once.
-		again := int(math.Log2(earlier.blames[i]/floats.Sum(earlier.blames)*float64(len(order))) / 2)
-		if axes := m.roughAxes(m.tails(earlier.weights, earlier.sizes, i), i); len(axes) > 0 {
-			halved[m.cells[i].box] = s.setup.space.grade(m.cells[i].box, axes, m.roughestCorner(earlier.weights, earlier.sizes, i), 1+min(max(again, 0), map[bool]int{true: 3}[m.cells[i].full]), false)
+		again, b := int(math.Log2(earlier.blames[i]/floats.Sum(earlier.blames)*float64(len(order)))/2), m.cells[i].box
+		axes := m.roughAxes(m.tails(earlier.weights, earlier.sizes, i), i)
+		if len(axes) == 0 {
+			continue
+		}
+		if halved[b] = b.halve(axes, false, same); again > 0 && m.cells[i].full {
+			corner := m.roughestCorner(earlier.weights, earlier.sizes, i, func(corner vector) (blame float64) {
+				for _, j := range order[:min(marked, 50)] {
+					if j == i || m.cells[j].box.near(corner, b) {
+						blame += math.Sqrt(earlier.blames[j])
+					}
+				}
+				return blame * blame
+			})
+			halved[b] = s.setup.space.grade(b, axes, corner, 1+min(again, 3), false)
 		}
 	}
 	if len(halved) == 0 {
 		return nil, nil
 	}
-	solved, _, err := s.from(earlier, m.tree.rebuild(func(b *box) *box { return cmp.Or(halved[b], b) }), m.basis.degree, tolerance)
+	finer := s.mesh(m.tree.rebuild(func(b *box) *box { return cmp.Or(halved[b], b) }), m.basis.degree)
+	solved, err := s.settle(finer, finer.transfer(m, earlier.weights)[0], earlier.sizes, tolerance)
 	if err == nil && solved.Unsettled > unsettled && !s.equations.linear && s.reloads < 3 {
 		// What coarser boxes gave was no solution.
 		s.reloads++

@@ -26,6 +26,16 @@ func (b *box) has(place vector) bool {
 	return true
 }
 
+// near reports whether a place is in the box, or outside it by under a hundredth of another's widths.
+func (b *box) near(place vector, other *box) bool {
+	for a, x := range place {
+		if margin := other.width(a) / 100; x < b.low[a]-margin || x > b.high[a]+margin {
+			return false
+		}
+	}
+	return true
+}
+
 // cut returns the box in two parts, each of which a function may cut further.
 func (b *box) cut(axis int, at float64, fixed bool, then func(*box) *box) *box {
 	lower, upper := &box{low: b.low, high: b.high}, &box{low: b.low, high: b.high}

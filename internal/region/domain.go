@@ -166,3 +166,8 @@ func (d *Domain) Contains(point []float64) bool {
 	}
 	return d.touches(place)
 }
+
+// HasTime reports whether one of the variables is that.
+func (d *Domain) HasTime() bool {
+	return slices.ContainsFunc(d.Variables, func(v Variable) bool { return v.Kind == Time })
+}

@@ -131,3 +131,18 @@ func (g Gauge) dissipation(p probe, slopes [][]float64, field expr.Expr) (sum fl
 	}
 	return sum
 }
+
+// Sizes returns what each field's error is measured against, given its mean and its spread. A field that is flat
+// would shrink without end, so it counts as a small share of its level, or of what the formulas suggest.
+func Sizes(guessed, means, spreads []float64) []float64 {
+	sizes, moved := make([]float64, len(spreads)), 0.0
+	for i, spread := range spreads {
+		moved = max(moved, spread/guessed[i])
+	}
+	for i, spread := range spreads {
+		if sizes[i] = max(spread, 1e-7*math.Abs(means[i]), 1e-4*guessed[i]*min(moved, 1)); !(sizes[i] > 0) {
+			sizes[i] = guessed[i]
+		}
+	}
+	return sizes
+}

@@ -5,6 +5,7 @@ package scale
 import (
 	"maps"
 	"math"
+	"math/rand/v2"
 	"slices"
 
 	"github.com/gopinn/gopinn/expr"
@@ -121,4 +122,17 @@ func magnitude(values []float64) float64 { return average(values, math.Abs) }
 
 func deviation(values []float64, from float64) float64 {
 	return math.Sqrt(average(values, func(x float64) float64 { return (x - from) * (x - from) }))
+}
+
+// Draw returns about that many points of each of a system's sets, and up to four times that of one that has its own.
+func Draw(system *form.System, n int, random func() *rand.Rand) (points []expr.Points) {
+	for _, set := range system.Sets {
+		if set.Region != nil {
+			set.Points = set.Region.Draw(n, random())
+		} else if own := set.Points.Len(); own > 4*n {
+			set.Points = set.Points.Pick(random().Perm(own)[:4*n])
+		}
+		points = append(points, set.Points)
+	}
+	return points
 }

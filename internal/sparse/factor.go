@@ -64,7 +64,10 @@ func (p *Plan) Factor(ctx context.Context, rows Rows, damping float64, threads i
 	clear(arena.used)
 	f := &Factor{p, newTeam(threads), arena}
 	f.eliminate(ctx, p.root, rows, damping)
-	return f, ctx.Err()
+	if err := ctx.Err(); err != nil {
+		return nil, err
+	}
+	return f, nil
 }
 
 func (f *front) factor() Matrix {

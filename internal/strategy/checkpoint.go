@@ -13,13 +13,15 @@ import (
 	"github.com/gopinn/gopinn/internal/network"
 )
 
-// A checkpoint of format 1 is these structs in gob's encoding, which goes by the fields' names. They are frozen.
+// A checkpoint of format 1 is these structs in gob's encoding, which goes by the fields' names. They are frozen,
+// but that a field may be added which an older file can do without.
 type (
 	savedState struct {
 		Windows                      []savedWindow
 		Current, Pass, Steps, Method int
 		Notes                        []string
 		Goal                         float64
+		Milestones                   [][]savedWindow
 	}
 	savedWindow struct {
 		Low, High, Trust                                        float64
@@ -44,27 +46,36 @@ type (
 )
 
 func (s *state) encode() ([]byte, error) {
-	saved := savedState{nil, s.current, s.pass, s.steps, int(s.method), s.notes, s.tolerance}
+	saved := savedState{nil, s.current, s.pass, s.steps, int(s.method), s.notes, s.tolerance, make([][]savedWindow, len(s.milestones))}
 	for _, w := range s.windows {
-		f, scaling := w.fit, w.fit.Scaling
-		made := savedWindow{
-			f.Low, f.High, scaling.DataWeight, f.Parent, f.Points, w.rounds, w.due, w.overfitted, w.restarts, int(w.stop),
-			f.Hidden, scaling.Centres, scaling.Radii, scaling.Guessed, scaling.Measured, f.Weights, f.Best, nil, nil, savedMemory(f.Memory),
+		saved.Windows = append(saved.Windows, w.saved())
+	}
+	for i, m := range s.milestones {
+		for _, fit := range m {
+			saved.Milestones[i] = append(saved.Milestones[i], window{fit: fit}.saved())
 		}
-		for _, t := range f.Terms {
-			if t.Role == form.Joint {
-				t.ID = -1
-			}
-			made.Terms = append(made.Terms, savedTerm{t.ID, t.Role == form.Equation, t.Role == form.Reading, t.Size, t.Critical, t.Weight, t.MeanSquare, t.MeanAbsolute})
-		}
-		for _, loss := range w.history {
-			made.History = append(made.History, [2]float64{loss.Total, loss.Physics})
-		}
-		saved.Windows = append(saved.Windows, made)
 	}
 	var b bytes.Buffer
 	err := gob.NewEncoder(&b).Encode(saved)
 	return b.Bytes(), err
+}
+
+func (w window) saved() savedWindow {
+	f, scaling := w.fit, w.fit.Scaling
+	made := savedWindow{
+		f.Low, f.High, scaling.DataWeight, f.Parent, f.Points, w.rounds, w.due, w.overfitted, w.restarts, int(w.stop),
+		f.Hidden, scaling.Centres, scaling.Radii, scaling.Guessed, scaling.Measured, f.Weights, f.Best, nil, nil, savedMemory(f.Memory),
+	}
+	for _, t := range f.Terms {
+		if t.Role == form.Joint {
+			t.ID = -1
+		}
+		made.Terms = append(made.Terms, savedTerm{t.ID, t.Role == form.Equation, t.Role == form.Reading, t.Size, t.Critical, t.Weight, t.MeanSquare, t.MeanAbsolute})
+	}
+	for _, loss := range w.history {
+		made.History = append(made.History, [2]float64{loss.Total, loss.Physics})
+	}
+	return made
 }
 
 func decode(checkpoint []byte) (*state, error) {
@@ -72,23 +83,32 @@ func decode(checkpoint []byte) (*state, error) {
 	if err := gob.NewDecoder(bytes.NewReader(checkpoint)).Decode(&saved); err != nil {
 		return nil, fmt.Errorf("the checkpoint is damaged: %w", err)
 	}
-	s := &state{nil, saved.Current, saved.Pass, saved.Steps, Method(saved.Method), saved.Notes, saved.Goal}
+	s := &state{nil, saved.Current, saved.Pass, saved.Steps, Method(saved.Method), saved.Notes, make([]milestone, len(saved.Milestones)), saved.Goal}
 	for _, w := range saved.Windows {
-		made := window{network.Window{
-			Span: model.Span{Low: w.Low, High: w.High}, Parent: w.Parent, Hidden: w.Hidden, Points: w.Points, Weights: w.Weights, Best: w.Best, Memory: descent.Memory(w.Memory),
-			Scaling: network.Scaling{Centres: w.Centres, Radii: w.Radii, Guessed: w.Guessed, Measured: w.Scales, DataWeight: w.Trust},
-		}, progress{w.Rounds, w.Due, nil, w.Overfitted, w.Restarts, Stop(w.Stop)}}
-		for _, t := range w.Terms {
-			made.fit.Terms = append(made.fit.Terms, network.Term{
-				ID: max(t.ID, 0), Role: t.role(), Size: t.Size, Critical: t.Reach, Weight: t.Weight, MeanSquare: t.Square, MeanAbsolute: t.Absolute,
-			})
+		s.windows = append(s.windows, w.window())
+	}
+	for i, m := range saved.Milestones {
+		for _, w := range m {
+			s.milestones[i] = append(s.milestones[i], w.window().fit)
 		}
-		for _, loss := range w.History {
-			made.history = append(made.history, network.Loss{Total: loss[0], Physics: loss[1]})
-		}
-		s.windows = append(s.windows, made)
 	}
 	return s, nil
+}
+
+func (w savedWindow) window() window {
+	made := window{network.Window{
+		Span: model.Span{Low: w.Low, High: w.High}, Parent: w.Parent, Hidden: w.Hidden, Points: w.Points, Weights: w.Weights, Best: w.Best, Memory: descent.Memory(w.Memory),
+		Scaling: network.Scaling{Centres: w.Centres, Radii: w.Radii, Guessed: w.Guessed, Measured: w.Scales, DataWeight: w.Trust},
+	}, progress{w.Rounds, w.Due, nil, w.Overfitted, w.Restarts, Stop(w.Stop)}}
+	for _, t := range w.Terms {
+		made.fit.Terms = append(made.fit.Terms, network.Term{
+			ID: max(t.ID, 0), Role: t.role(), Size: t.Size, Critical: t.Reach, Weight: t.Weight, MeanSquare: t.Square, MeanAbsolute: t.Absolute,
+		})
+	}
+	for _, loss := range w.History {
+		made.history = append(made.history, network.Loss{Total: loss[0], Physics: loss[1]})
+	}
+	return made
 }
 
 func (t savedTerm) role() form.Role {
@@ -136,6 +156,13 @@ func resume(c Config) (*state, error) {
 		// More time may pay for wider networks.
 		if w.stop == Converged && c.Tolerance != s.tolerance || w.stop == Stalled && c.Time != 0 {
 			w.stop = 0
+		}
+	}
+	for _, m := range s.milestones {
+		for _, w := range m {
+			if w.Weights = w.Best; !c.Network.Fits(&w) {
+				return nil, ErrMisfit
+			}
 		}
 	}
 	s.tolerance = c.Tolerance

@@ -86,7 +86,7 @@ const (
 	overfitRounds   = 3 // in a row, before there are more points
 	mostCrowding    = 2
 	readingsRatio   = 3 // of the whole loss to that without the readings, above which they dominate
-	leastDataWeight = 2e-3
+	leastDataWeight = 2e-6
 	firstRounds     = 12 // before a lone window widens, since it may yet be cut short
 	mostRestarts    = 2
 )

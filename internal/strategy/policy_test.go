@@ -41,7 +41,7 @@ func TestDecide(t *testing.T) {
 		"overfitting":                    {addPoints, []func(*standing){func(s *standing) { s.overfitted = 3 }}},
 		"overfitting, with enough":       {carryOn, []func(*standing){func(s *standing) { s.overfitted, s.crowding = 3, 2 }}},
 		"only noise is left":             {trustEquations, []func(*standing){noisy}},
-		"readings count for little":      {carryOn, []func(*standing){noisy, func(s *standing) { s.dataWeight = 1e-3 }}},
+		"readings count for little":      {carryOn, []func(*standing){noisy, func(s *standing) { s.dataWeight = 1e-6 }}},
 		"slowing":                        {widen, []func(*standing){slow}},
 		"slowing, on the first pass":     {carryOn, []func(*standing){slow, func(s *standing) { s.alone = false }}},
 		"slowing, with no room":          {carryOn, []func(*standing){slow, func(s *standing) { s.canWiden = false }}},

@@ -1,6 +1,7 @@
 package strategy
 
 import (
+	"fmt"
 	"math"
 	"testing"
 )
@@ -19,7 +20,7 @@ func TestRefinementEnds(t *testing.T) {
 	} {
 		var checks []check
 		for _, change := range c.changes {
-			checks = append(checks, check{change: change})
+			checks = append(checks, check{error: change})
 		}
 		if got := judgeChecks(checks, 1e-4); got != c.want {
 			t.Errorf("after %v got %v, want %v", c.changes, got, c.want)
@@ -32,12 +33,50 @@ func TestEachPassIsRicher(t *testing.T) {
 	for axes := range 4 {
 		first := firstPass(axes, 2)
 		for _, room := range []float64{5, 100, math.Inf(1)} {
-			if next, ok := nextPass(first, axes, 2, room); !ok || next.Tolerance > 0.3*first.Tolerance || axes > 0 && next.Degree <= first.Degree {
+			if next, ok := nextPass(first, axes, 2, room, 0); !ok || next.Tolerance > 0.3*first.Tolerance || axes > 0 && next.Degree <= first.Degree {
 				t.Errorf("with %d axes and room for %v, %+v follows %+v", axes, room, next, first)
 			}
 		}
-		if _, ok := nextPass(first, axes, 2, 1); ok {
+		if _, ok := nextPass(first, axes, 2, 1, 0); ok {
 			t.Errorf("with %d axes, a richer pass is begun with no time for it", axes)
+		}
+	}
+}
+
+// Errors that fall by some ratio leave ratio / (1 - ratio) of their last change, and two solves that agree prove nothing
+// if the residual has not fallen.
+func TestShares(t *testing.T) {
+	for _, c := range []struct{ got, low, high float64 }{
+		{steadyShare(1e-3, 1e-5), 0.009, 0.011}, {steadyShare(1e-3, 1e-3), 20, 30}, {steadyShare(1e-13, 1e-13), 0.5, 1},
+		{marchShare(0.1, 1e-4, 1e-3), 0.11, 0.112}, {marchShare(0.05, 1e-4, 1e-4), 1, 3}, {marchShare(0.05, 0.9, 0), 2, 4},
+	} {
+		if !(c.got >= c.low && c.got <= c.high) {
+			t.Errorf("%+v", c)
+		}
+	}
+}
+
+func TestAFitsStages(t *testing.T) {
+	for _, c := range []struct {
+		last stage
+		want float64 // or 0 if it is done
+	}{
+		{stage{1e-3, 1e-4, 2, 0.1, true}, 1e-3},
+		{stage{1e-3, 1e-4, 1e-3, 0.1, false}, 1e-5},
+		{stage{1e-5, 3e-6, 1e-3, 0.1, false}, 0},
+		{stage{1e-5, 3e-6, 1e-3, 1e-6, false}, 1e-7},
+		{stage{1e-7, 5e-9, 1e-7, 1e-9, false}, 0},
+	} {
+		if got, done := nextStage(c.last, 1e-5); done != (c.want == 0) || math.Abs(got-c.want) > 1e-12 {
+			t.Errorf("after %+v got %v", c.last, got)
+		}
+	}
+}
+
+func TestWitnesses(t *testing.T) {
+	for want, falls := range map[string][]float64{"[2 1]": {0.01, 0.1, 0.3, 0.9}, "[0]": {0.6, 0.9}, "[]": {0.99}} {
+		if got := fmt.Sprint(witnesses(falls)); got != want {
+			t.Errorf("for %v got %s", falls, got)
 		}
 	}
 }

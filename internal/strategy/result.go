@@ -30,6 +30,9 @@ func (t *training) result(checkpoint *state) *Result {
 	r.Model = t.setup.Model(fits, machine)
 
 	e := &r.Evidence
+	if e.Loose = t.assessor.loose; t.assessor.latest.Fields != nil {
+		e.Error = t.assessor.latest.WithFunctions(t.setup.System)
+	}
 	if !t.judged && s.steps == 0 {
 		fits, r.Loss = nil, math.NaN()
 		e.Faults = append(e.Faults, "the time ran out before the kernels were compiled")
@@ -75,7 +78,13 @@ const mostLinearised = 6000
 
 // finalResult adds what takes too long to work out after every round.
 func (t *training) finalResult(checkpoint *state) *Result {
+	if t.stop != Interrupted {
+		t.assess()
+	}
 	r, w, system := t.result(checkpoint), t.window().fit, t.setup.System
+	if e := t.assessor.latest; e.Other != nil && e.Worst() > min(t.config.Accuracy, estimate.WorstError) {
+		r.Evidence.Spot = t.assessor.probe.Locate(r.Model, e)
+	}
 	err := torch.Scope(func() {
 		if len(t.state.windows) == 1 && t.stage.Collapsed() {
 			r.Evidence.Faults = append(r.Evidence.Faults, estimate.Collapse)

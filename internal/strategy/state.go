@@ -11,13 +11,14 @@ import (
 
 // state is all that a training needs to go on from the start of a round.
 type state struct {
-	windows   []window
-	current   int // the window in hand
-	pass      int // over the windows; the first makes them
-	steps     int
-	method    Method
-	notes     []string
-	tolerance float64 // by which windows have converged
+	windows    []window
+	current    int // the window in hand
+	pass       int // over the windows; the first makes them
+	steps      int
+	method     Method
+	notes      []string
+	milestones []milestone // for the estimate of the error
+	tolerance  float64     // by which windows have converged
 }
 
 // window is one's networks, and how their training has gone.

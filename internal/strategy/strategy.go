@@ -25,7 +25,8 @@ type Config struct {
 	Network network.Setup
 	// Patches and Networks say which models may be used. With both, networks take over if the patches fail early.
 	Patches, Networks bool
-	Accuracy          float64 // of the patches
+	Accuracy          float64 // the estimate of the error at which work ends
+	Exhaustive        bool    // a network goes on past that, to its Tolerance
 
 	Method Method
 	Rule   optim.Rule // and Rate, for FirstOrder

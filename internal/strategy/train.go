@@ -28,6 +28,7 @@ type training struct {
 	opener   *engine.Opener
 	room     room
 	clock    clock
+	assessor assessor
 
 	state  *state
 	stage  *network.Stage // of the window in hand, or nil
@@ -70,6 +71,7 @@ func (t *training) run() {
 		case err != nil:
 			torch.Check(err)
 		case t.stop != 0:
+			torch.Check(t.observer.publish(t.result(checkpoint), false)) // should the rest outlast the time
 			torch.Check(t.observer.publish(t.finalResult(checkpoint), false))
 			return
 		default:
@@ -100,6 +102,13 @@ func (t *training) turn() {
 	if !finite.All(w.fit.Terms.Loss().Total) {
 		name, loss := t.stage.NotFinite()
 		torch.Check(&NotFiniteError{name, loss})
+	}
+	// A fit may still be on its way to the readings when its equations already hold.
+	if t.state.mark() && len(t.state.milestones) > 1 && !t.config.Exhaustive && !t.setup.System.HasReadings() {
+		if t.assess(); t.assessor.latest.Other != nil && t.assessor.latest.Worst() < t.config.Accuracy {
+			t.stop = Converged
+			return
+		}
 	}
 	if !slices.ContainsFunc(t.state.windows, func(w window) bool { return w.stop == 0 }) {
 		t.stop = slices.MaxFunc(t.state.windows, func(a, b window) int { return cmp.Compare(a.stop, b.stop) }).stop

@@ -29,7 +29,7 @@ func plotName(field problemfile.Field) string {
 
 // Names returns those of the files that [Write] writes for a problem.
 func Names(file *problemfile.File) []string {
-	names := []string{"fields.csv", "fields.vtk", "loss.png"}
+	names := []string{"fields.csv", "errors.csv", "fields.vtk", "loss.png"}
 	for _, field := range file.Fields {
 		names = append(names, plotName(field))
 	}
@@ -53,12 +53,13 @@ func Write(out *folder.Folder, file *problemfile.File, solution *pinn.Solution, 
 	whole, err := s.grid(axes, 40_000*math.Pow(2, float64(len(axes)-2)), nil)
 	if err == nil {
 		s.score(whole, result)
-		err = out.Write("fields.csv", s.csv(whole))
+		err = errors.Join(out.Write("fields.csv", s.csv(whole, setting.Names(file.FieldSymbols()...), whole.values)), s.errorTable(out, whole))
 	}
 	return errors.Join(err, s.meshes(out), drawing.Wait())
 }
 
 func (s sampler) score(g *grid, result *report.Result) {
+	first := true
 	for i, field := range s.file.Fields {
 		var values, exact []float64
 		for j, x := range s.exact(g, i) {
@@ -72,22 +73,33 @@ func (s sampler) score(g *grid, result *report.Result) {
 		metrics := pinn.Score(values, exact)
 		scored := report.NewMetrics(metrics)
 		scored.OverSpread = new(report.Number(math.Sqrt(metrics.MSE) / stat.PopStdDev(exact, nil)))
-		if result.Fields == nil {
-			result.Metrics, result.Fields = scored, map[string]report.Metrics{}
+		if first {
+			scored.ErrorEstimate = result.ErrorEstimate
+			result.Metrics, first = scored, false
 		}
+		scored.ErrorEstimate = result.Fields[field.Symbol.Name()].ErrorEstimate
 		result.Fields[field.Symbol.Name()] = scored
 	}
 }
 
-func (s sampler) csv(g *grid) []byte {
+func (s sampler) errorTable(out *folder.Folder, g *grid) error {
+	names, columns, err := s.errors(g)
+	if names == nil {
+		return err
+	}
+	return out.Write("errors.csv", s.csv(g, names, columns))
+}
+
+// csv returns a table of the variables, and then of some values.
+func (s sampler) csv(g *grid, valueNames []string, values [][]float64) []byte {
 	var names []string
 	var columns [][]float64
 	for _, v := range s.file.Variables {
 		names, columns = append(names, v.Symbol.Name()), append(columns, g.points[v.Symbol])
 	}
 	var b bytes.Buffer
-	_ = WriteHeader(&b, append(names, setting.Names(s.file.FieldSymbols()...)...)) // a buffer does not fail
-	b.Write(AppendRows(nil, append(columns, g.values...), g.inside))
+	_ = WriteHeader(&b, append(names, valueNames...)) // a buffer does not fail
+	b.Write(AppendRows(nil, append(columns, values...), g.inside))
 	return b.Bytes()
 }
 
@@ -113,7 +125,11 @@ func (s sampler) meshes(out *folder.Folder) error {
 		if err != nil {
 			return err
 		}
-		mesh := report.Mesh{Counts: g.counts, Inside: g.inside, Names: setting.Names(s.file.FieldSymbols()...), Values: g.values}
+		names, errs, err := s.errors(g)
+		if err != nil {
+			return err
+		}
+		mesh := report.Mesh{Counts: g.counts, Inside: g.inside, Names: append(setting.Names(s.file.FieldSymbols()...), names...), Values: append(g.values, errs...)}
 		for _, v := range axes {
 			mesh.Places = append(mesh.Places, g.points[v.Symbol])
 		}

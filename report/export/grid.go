@@ -18,6 +18,36 @@ type grid struct {
 	values [][]float64 // of each field; NaN where it has no meaning
 }
 
+// errors returns each field's estimated error on a grid, and each unknown function's standard error, with their names.
+// A field has none if that was not worked out.
+func (s sampler) errors(g *grid) (names []string, columns [][]float64, err error) {
+	for i := range s.file.Fields {
+		name, column, err := s.errorOf(g, i)
+		if err != nil {
+			return nil, nil, err
+		}
+		if column != nil {
+			names, columns = append(names, name), append(columns, column)
+		}
+	}
+	return names, columns, nil
+}
+
+func (s sampler) errorOf(g *grid, field int) (name string, column []float64, err error) {
+	symbol := s.file.Fields[field].Symbol
+	name = symbol.Name() + ".stderr"
+	if column, err = s.solution.Band(symbol, g.points); column == nil && err == nil && !math.IsNaN(s.solution.FieldError(symbol)) {
+		var columns [][]float64
+		if columns, err = s.solution.ErrorMap(g.points, symbol); columns != nil {
+			name, column = symbol.Name()+".error", columns[0]
+		}
+	}
+	for i := range column {
+		column[i] += 0 * g.values[field][i] // NaN where the field is
+	}
+	return name, column, err
+}
+
 // sampler makes grids of a solution.
 type sampler struct {
 	file     *problemfile.File

@@ -4,6 +4,9 @@ import (
 	"fmt"
 	"math"
 	"slices"
+	"strings"
+
+	"gonum.org/v1/gonum/floats"
 
 	"github.com/gopinn/gopinn/pinn"
 	"github.com/gopinn/gopinn/problemfile"
@@ -11,8 +14,8 @@ import (
 	"github.com/gopinn/gopinn/report/plots"
 )
 
-// pictures draws one of each field, against its first two variables. A third has three panels. With an
-// exact solution, the last panel is the error of the one before.
+// pictures draws one of each field, against its first two variables. A third has three panels. Then come the
+// last of those panels' estimated error, and its true one if there is an exact solution.
 func (s sampler) pictures(out *folder.Folder) error {
 	for i, field := range s.file.Fields {
 		axes := slices.DeleteFunc(ordered(s.file), func(v problemfile.Variable) bool { return field.Of != nil && !slices.Contains(field.Of, v.Symbol) })
@@ -36,6 +39,15 @@ func (s sampler) pictures(out *folder.Folder) error {
 			}
 			if panels = append(panels, g.panel(title, name, g.values[i])); j < len(cuts)-1 {
 				continue
+			}
+			kind, estimated, err := s.errorOf(g, i)
+			if err != nil {
+				return err
+			}
+			if band := strings.HasSuffix(kind, ".stderr"); band && len(axes) == 1 {
+				panels[len(panels)-1] = g.banded(title, name, g.values[i], estimated)
+			} else if estimated != nil {
+				panels = append(panels, g.panel(map[bool]string{true: "standard error of ", false: "estimated error in "}[band]+title, "error", estimated))
 			}
 			if errs := s.exact(g, i); errs != nil {
 				for k, x := range errs {
@@ -67,6 +79,15 @@ func (g *grid) panel(title, name string, values []float64) plots.Panel {
 	labels.Y = g.axes[1].Symbol.Name()
 	low, high := plots.Range(values)
 	return plots.Map(labels, xs, g.points[g.axes[1].Symbol], values, low, high)
+}
+
+// banded returns a curve with two standard errors on each side, which is a band of about 95%.
+func (g *grid) banded(title, name string, values, stdErrs []float64) plots.Panel {
+	xs := g.points[g.axes[0].Symbol]
+	edge := func(name string, k float64) plots.Curve {
+		return plots.Curve{Name: name, X: xs, Y: floats.AddScaledTo(make([]float64, len(xs)), values, k, stdErrs)}
+	}
+	return plots.Curves(plots.Labels{Title: title, X: g.axes[0].Symbol.Name()}, false, edge(name, 0), edge("+ 2 standard errors", 2), edge("- 2 standard errors", -2))
 }
 
 // DrawPoints shows each region's, against the first variable and each of the next two. With one variable,

@@ -55,6 +55,7 @@ func activation(s report.Setup) models.Activation {
 func settings(b problems.Benchmark, setup report.Setup) (s pinn.Settings, err error) {
 	if s = b.Settings(activation(setup), setup.Seed); setup.Recipe == best {
 		s = pinn.Settings{Recipe: pinn.Best, Activation: s.Activation, Seed: s.Seed, ForceDType: true}
+		s.Tolerance = map[bool]float64{true: 1e-6, false: 1e-10}[setup.DType == torch.Float32.String()] // so that it uses all its time
 	} else {
 		s.Recipe = pinn.Plain
 	}

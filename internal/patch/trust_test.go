@@ -1,0 +1,82 @@
+package patch_test
+
+import (
+	"errors"
+	"fmt"
+	"math"
+	"strings"
+	"testing"
+
+	"gonum.org/v1/gonum/floats"
+	"gonum.org/v1/gonum/stat"
+
+	"github.com/gopinn/gopinn/internal/enginetest"
+	"github.com/gopinn/gopinn/pinn"
+)
+
+func TestTheEstimateAndItsMapAreNearTheTruth(t *testing.T) {
+	for _, model := range []pinn.Model{pinn.Patches, pinn.Network} {
+		// Patches give no second opinion on the last, which has a parameter.
+		for i, text := range []string{heat, plate, strings.ReplaceAll(heat, "0.4*", "k*") + "\nparameters = {k = [0.2, 0.4]}"} {
+			if model == pinn.Patches && i == 2 {
+				continue
+			}
+			file := state(t, text)
+			s, err := pinn.Train(t.Context(), file.Problem, pinn.Settings{Model: model, Accuracy: 1e-3, Time: unhurried.Time})
+			enginetest.Must(t, err)
+			u, points := file.FieldSymbols()[0], inside(t, file)
+			values, err := s.EvalAll(points, u, file.Exact[u])
+			enginetest.Must(t, err)
+			mapped, err := s.ErrorMap(points, u)
+			enginetest.Must(t, err)
+			off := floats.Distance(values[0], values[1], 2)
+			overSpread := off / math.Sqrt(float64(points.Len())) / stat.StdDev(values[1], nil)
+			for _, ratio := range []float64{s.ErrorEstimate / overSpread, s.FieldError(u) / overSpread, floats.Norm(mapped[0], 2) / off} {
+				if !(ratio > 0.25 && ratio < 6) || s.ErrorEstimate > 1e-3 {
+					t.Errorf("%v, problem %d: the error is %.2g, the estimate %.2g, and a ratio %.2g", model, i, overSpread, s.ErrorEstimate, ratio)
+				}
+			}
+		}
+	}
+}
+
+func TestASolutionThatIsNotUniqueIsNamed(t *testing.T) {
+	for want, text := range map[string]string{
+		"nothing fixes the level of T": `fields = ["T"]
+equations = ["T_xx + T_yy = 0", "T_x = 1 where x = 0", "T_x = 1 where x = 1", "T_n = 0 where otherwise"]
+variables = {x = [0, 1], y = [0, 1]}`,
+		// It may turn about the one point that is held.
+		"w can move": `fields = ["w"]
+equations = ["w_xxxx = 0", "w = 1 where x = 0", "w_xx = 0 where boundary", "w_xxx = 0 where x = 1"]
+variables = {x = [0, 1]}`,
+	} {
+		_, err := pinn.Train(t.Context(), state(t, text).Problem, unhurried)
+		if !errors.As(err, new(*pinn.UnsolvedError)) || !strings.Contains(err.Error(), want) {
+			t.Errorf("got %v, want %q", err, want)
+		}
+	}
+	s, err := pinn.Train(t.Context(), state(t, `fields = ["u", "v", "p"]
+equations = ["p_x = u_xx + u_yy", "p_y = v_xx + v_yy", "u_x + v_y = 0", "u = y^2 where boundary", "v = x^2 where boundary"]
+variables = {x = [0, 1], y = [0, 1]}`).Problem, unhurried)
+	if err != nil || !strings.Contains(fmt.Sprint(s.Notes), "level of p") {
+		t.Errorf("a free pressure gives %v", err)
+	}
+}
+
+// No point of the network's falls on the source, so its residuals are tiny and its answer is wrong.
+func TestANetworkThatMissesANarrowSourceIsNotSolved(t *testing.T) {
+	file := state(t, `fields = ["u"]
+equations = ["u_xx = -1 - 1e6*exp(-((x - 0.3)/1e-6)^2)", "u = 0 where boundary"]
+variables = {x = [0, 1]}`)
+	_, err := pinn.Train(t.Context(), file.Problem, pinn.Settings{Model: pinn.Network, Steps: 60})
+	if !errors.As(err, new(*pinn.UnsolvedError)) || !strings.Contains(err.Error(), "near x = 0.3") {
+		t.Errorf("got %v", err)
+	}
+}
+
+func TestAnAccuracyThatIsNotReachedIsNotSolved(t *testing.T) {
+	s, err := pinn.Train(t.Context(), state(t, plate).Problem, pinn.Settings{Model: pinn.Patches, Accuracy: 1e-12, Steps: 4})
+	if !errors.As(err, new(*pinn.UnsolvedError)) || !strings.Contains(err.Error(), "1e-12 was asked for") || !(s.ErrorEstimate < 1e-2) {
+		t.Errorf("got %v", err)
+	}
+}

@@ -1,0 +1,203 @@
+package strategy
+
+import (
+	"cmp"
+	"math"
+	"slices"
+	"time"
+
+	"gonum.org/v1/gonum/floats"
+
+	"github.com/gopinn/gopinn/expr"
+	"github.com/gopinn/gopinn/internal/estimate"
+	"github.com/gopinn/gopinn/internal/patch"
+)
+
+// forward is one solve on patches, with any unknowns held still: solve, compare with a richer solve, and refine or stop.
+type forward struct {
+	setup    *patch.Setup
+	accuracy float64
+	clock    clock
+	kept     func() error // is told of each better model
+
+	model *patch.Model // the best so far
+	error estimate.Error
+	state resolution
+	loose []expr.Expr // the fields that nothing holds
+
+	steady *patch.Steady
+	solved *patch.Solved // that the model is of, if it is steady
+}
+
+// resolution is how far a forward solve has come. A checkpoint holds it.
+type resolution struct {
+	Errors []float64 `json:"errors"` // of each field, or nil if they are not known
+	Leak   float64   `json:"leak"`
+	Boxes  int       `json:"boxes"`
+	Degree int       `json:"degree"`
+	// Of the last whole pass of a march: its tolerance, its time, its distance from the one before, and the fields' sizes.
+	Tolerance float64   `json:"tolerance"`
+	Seconds   float64   `json:"seconds"`
+	Change    float64   `json:"change"`
+	Sizes     []float64 `json:"sizes"`
+}
+
+func (r resolution) pass() patch.Pass {
+	return patch.Pass{Degree: r.Degree, Tolerance: r.Tolerance, Sizes: r.Sizes}
+}
+
+func (r resolution) fits(fields int) bool {
+	return r.Degree >= 0 && r.Degree <= patch.MaxDegree && r.Tolerance >= 0 && r.Tolerance < 1 &&
+		(r.Sizes == nil || len(r.Sizes) == fields) && (r.Errors == nil || len(r.Errors) == fields)
+}
+
+// solve always ends with an error, which is [stopped] if nothing has gone wrong.
+func (f *forward) solve() error {
+	if f.setup.Aim(f.accuracy); f.setup.Marches() {
+		return f.march()
+	}
+	return f.refine()
+}
+
+// keep makes a model the best so far.
+func (f *forward) keep(m *patch.Model, e estimate.Error) error {
+	if f.model, f.error, f.state.Errors = m, e, e.Fields; math.IsInf(e.Worst(), 0) {
+		f.state.Errors = nil
+	}
+	if f.kept == nil {
+		return nil
+	}
+	return f.kept()
+}
+
+func (f *forward) keepSolved(solved *patch.Solved, e estimate.Error) error {
+	f.solved, f.state.Boxes, f.state.Degree, f.state.Leak = solved, solved.Boxes, solved.Degree, solved.Leak
+	return f.keep(f.steady.Model(solved), e)
+}
+
+// begin solves on the first boxes, or on those of the model that it resumes from.
+func (f *forward) begin(degree int) (solved *patch.Solved, err error) {
+	if f.steady = f.setup.NewSteady(); f.model != nil {
+		solved, err = f.steady.Resume(f.model, max(f.state.Degree-2, degree), f.accuracy/10)
+	} else if solved, err = f.steady.First(degree, f.accuracy/10); err == nil {
+		err = f.keepSolved(solved, estimate.Error{})
+	}
+	if err == nil {
+		f.loose, err = f.steady.Loose(solved)
+	}
+	return solved, err
+}
+
+// refine halves boxes, and now and then compares with features two degrees higher, which are richer everywhere. The
+// change from one refinement to the next cannot serve: it is small wherever refinement has not been.
+func (f *forward) refine() error {
+	degrees := degreesFor(f.setup.Axes(), f.setup.Order())
+	solved, err := f.begin(degrees.first)
+	var checks []check
+	var took time.Duration
+	for checkRatio := 1.0; err == nil; {
+		// The last solve must be a check, and each refinement takes about twice as long as the one before.
+		now, last := check{work: solved.Work, residual: solved.Residual}, !f.clock.allows(time.Duration(float64(took)*(2.5+3*checkRatio)))
+		if full := 2*checkRatio*solved.Bytes > f.setup.Memory; dueForCheck(checks, now, f.accuracy) || last || full {
+			var richer *patch.Solved
+			checkTook := timed(func() { richer, err = f.check(solved, &now, tolerance(checks, now, f.accuracy)) })
+			if err != nil {
+				break
+			}
+			checks, checkRatio = append(checks, now), max(2, richer.Work/solved.Work)
+			if stop := cmp.Or(judgeChecks(checks, f.accuracy), map[bool]Stop{true: OutOfTime}[last]); stop != 0 {
+				return stopped(stop)
+			}
+			if 2*richer.Bytes > f.setup.Memory {
+				return patch.ErrTooLarge
+			}
+			if promotes(now, solved.Boxes, solved.Degree-degrees.first, f.setup.Axes(), f.accuracy) && richer.Degree+2 <= degrees.last {
+				solved, took = richer, checkTook
+				continue
+			}
+		}
+		took = timed(func() { solved, err = f.steady.Refine(solved, refinedShare, tolerance(checks, now, f.accuracy)) })
+		if solved == nil && err == nil {
+			err = stopped(Stalled)
+		}
+	}
+	return err
+}
+
+// check fills in a comparison with a richer solve, and keeps that solve unless it is much the worse for its error.
+func (f *forward) check(solved *patch.Solved, now *check, tolerance float64) (*patch.Solved, error) {
+	richer, changes, err := f.steady.Enrich(solved, solved.Degree+2, tolerance)
+	if err != nil {
+		return nil, err
+	}
+	now.gain = solved.Residual / richer.Residual
+	e := estimate.Error{Fields: changes, Other: f.steady.Model(solved), Share: steadyShare(solved.Residual, richer.Residual)}
+	if f.setup.HasTrials() {
+		if e, err = f.setup.Probe().Compare(f.steady.Model(richer), e.Other, e.Share); err != nil {
+			return nil, err
+		}
+	} else {
+		floats.Scale(e.Share, e.Fields)
+	}
+	for i, x := range e.Fields {
+		e.Fields[i] = max(x+richer.Unsettled, leastError(solved.Residual, richer.Residual, richer.Leak))
+	}
+	if now.error = e.Worst(); !(now.error > 2*f.error.Worst()) || f.solved == nil {
+		err = f.keepSolved(richer, e)
+	}
+	return richer, err
+}
+
+func timed(work func()) time.Duration {
+	start := time.Now()
+	work()
+	return time.Since(start)
+}
+
+// march goes over all the time again and again, each time with shorter steps, smaller boxes and richer features. The
+// change from one pass to the next then has every error in it, as far as it has grown.
+func (f *forward) march() error {
+	axes, order, probe := f.setup.Axes(), f.setup.Order(), f.setup.Probe()
+	pass, took := firstPass(axes, order), time.Duration(f.state.Seconds*float64(time.Second))
+	if f.state.Tolerance == 0 {
+		f.model = nil // it is of part of a first pass
+	}
+	for idle := 0; f.error.Worst() >= f.accuracy; {
+		if f.model != nil {
+			var ok bool
+			if pass, ok = nextPass(f.state.pass(), axes, order, f.clock.room(took), f.accuracy/f.error.Worst()); !ok && f.state.Errors != nil {
+				return stopped(OutOfTime)
+			}
+		}
+		if idle == 2 || pass.Tolerance < 1e-15 {
+			return stopped(Stalled)
+		}
+		var marched *patch.Marched
+		var err error
+		if took = timed(func() { marched, err = f.setup.March(pass) }); err != nil {
+			if f.model == nil && marched != nil {
+				f.model, f.state.Boxes = marched.Model, marched.Boxes
+			}
+			return err
+		}
+		e, change := estimate.Error{}, 0.0
+		if f.model != nil {
+			if e, err = probe.Compare(marched.Model, f.model, 1); err != nil {
+				return err
+			}
+			change = slices.Max(e.Fields)
+			e.Share = marchShare(pass.Tolerance/f.state.Tolerance, change, f.state.Change)
+			floats.Scale(e.Share, e.Fields)
+			floats.AddConst(roundingError, e.Fields)
+		}
+		// A change that is small and no longer falls is rounding.
+		if idle++; change < f.state.Change/2 || f.state.Change == 0 && change > 0 || change > 1e-6 || f.model == nil {
+			idle = 0
+		}
+		f.state = resolution{Boxes: marched.Boxes, Degree: pass.Degree, Tolerance: pass.Tolerance, Seconds: took.Seconds(), Change: change, Sizes: marched.Sizes}
+		if err := f.keep(marched.Model, e); err != nil {
+			return err
+		}
+	}
+	return stopped(Converged)
+}
