@@ -25,9 +25,13 @@ func run(ctx context.Context, flags *cli.Flags) error {
 	gopinn := flags.String("gopinn", "", "the `command` to score; by default the one beside this, or else a build of this checkout")
 	more := flags.String("flags", "", "more `flags` for gopinn solve, such as \"--time 10s\"")
 	asJSON := flags.Bool("json", false, "print a line of JSON for each problem, in place of the table")
+	plot := flags.String("calibrate", "", "solve nothing: read files of those lines, and draw the estimates against the true errors in this `picture`")
 	operands, err := flags.ParseWithOperands()
 	if err != nil {
 		return err
+	}
+	if *plot != "" {
+		return calibrate(os.Stdout, *plot, operands)
 	}
 	paths, err := problemsIn(operands)
 	if err != nil {

@@ -4,6 +4,7 @@ import (
 	"math"
 	"os"
 	"path/filepath"
+	"strings"
 	"testing"
 
 	"github.com/gopinn/gopinn/internal/enginetest"
@@ -36,6 +37,23 @@ func TestScores(t *testing.T) {
 		s, err := score(t.Context(), gopinn, paths[i], filepath.Join(t.TempDir(), "out"), []string{"--iters", "40"})
 		if cells := s.cells(); err != nil || cells[len(cells)-1] != want {
 			t.Errorf("got %+v, %v, want %q", s, err, want)
+		}
+	}
+}
+
+func TestCalibrate(t *testing.T) {
+	folder := t.TempDir()
+	lines, picture := filepath.Join(folder, "runs.jsonl"), filepath.Join(folder, "estimates.png")
+	enginetest.Must(t, os.WriteFile(lines, []byte(`{"name":"a","verdict":"solved","l2":1e-4,"spread":1e-4,"estimate":2e-4}
+{"name":"b","verdict":"solved","l2":0.1,"spread":0.1,"estimate":5e-3}
+{"name":"cavity","verdict":"solved","l2":1e-4,"spread":1e-4,"estimate":1e-9}
+{"name":"c","verdict":"not solved","l2":1,"spread":1,"estimate":null}
+`), 0o600))
+	var printed strings.Builder
+	enginetest.Must(t, calibrate(&printed, picture, []string{lines}))
+	for _, want := range []string{"Of 4 runs, 2 have", "1 of those", "2 times too large, and 20 times too small", "0.03: 1 b"} {
+		if !strings.Contains(printed.String(), want) {
+			t.Errorf("no %q in %s", want, &printed)
 		}
 	}
 }

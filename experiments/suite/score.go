@@ -28,6 +28,7 @@ import (
 type scored struct {
 	Name    string  `json:"name"`
 	Verdict string  `json:"verdict"`
+	Flags   string  `json:"flags,omitempty"`
 	Said    string  `json:"said,omitempty"` // why there is no result
 	Seconds float64 `json:"seconds"`
 
@@ -63,7 +64,7 @@ type solved struct {
 // score solves one problem into a new folder.
 func score(ctx context.Context, gopinn, path, out string, flags []string) (s scored, err error) {
 	stem, none := strings.TrimSuffix(path, ".toml"), report.Number(math.NaN())
-	s = scored{Name: filepath.Base(stem), L2: none, Spread: none, Estimate: none, Numbers: none, Needed: none}
+	s = scored{Name: filepath.Base(stem), Flags: strings.Join(flags, " "), L2: none, Spread: none, Estimate: none, Numbers: none, Needed: none}
 	var needed map[string]report.Number
 	if err := readJSON(filepath.Join(filepath.Dir(path), "needed.json"), &needed); err != nil {
 		return s, err

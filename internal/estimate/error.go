@@ -85,10 +85,11 @@ func NewProbe(system *form.System, guessed []float64) *Probe {
 	return p
 }
 
-// Distances returns the root mean square of each field's difference between two models, over its size in the first.
+// distances returns the root mean square of each field's difference between two models, over its size in the first.
 // The models are given by the values of the probe's fields at its points.
-func (p *Probe) Distances(ours, theirs [][]float64) []float64 {
+func (p *Probe) distances(ours, theirs [][]float64) []float64 {
 	distances, means, spreads := make([]float64, len(ours)), make([]float64, len(ours)), make([]float64, len(ours))
+	poorer := make([]float64, len(ours))
 	for i, counted := range p.counted {
 		var own, other []float64
 		for j, counts := range counted {
@@ -98,10 +99,11 @@ func (p *Probe) Distances(ours, theirs [][]float64) []float64 {
 		}
 		if own != nil {
 			means[i], spreads[i] = stat.PopMeanStdDev(own, nil)
+			poorer[i] = stat.PopStdDev(other, nil)
 			distances[i] = floats.Distance(own, other, 2) / math.Sqrt(float64(len(own)))
 		}
 	}
-	floats.Div(distances, scale.Sizes(p.guessed, means, spreads))
+	floats.Div(distances, scale.Against(p.guessed, means, spreads, poorer))
 	return distances
 }
 
@@ -115,9 +117,9 @@ func (p *Probe) Compare(m, other model.Model, share float64) (Error, error) {
 	if err != nil {
 		return Error{}, err
 	}
-	distances := p.Distances(ours, theirs)
-	floats.Scale(share, distances)
-	return Error{Fields: distances, Other: other, Share: share}, nil
+	errs := p.distances(ours, theirs)
+	floats.Scale(share, errs)
+	return Error{Fields: errs, Other: other, Share: share}, nil
 }
 
 // Spot is where a model's error is largest.

@@ -139,7 +139,7 @@ func (c Case) cause() string {
 		return "the equations do not add up over the domain, so there may be no solution: check that what flows in also flows out"
 	case worst < 1e-9:
 		return "rounding limits the solve: ask for a lower accuracy"
-	case c.Obstacle != "" && c.Spot.Place == "":
+	case c.Obstacle != "" && math.IsInf(worst, 0):
 		return c.Obstacle
 	case c.Spot.Narrow && timed && !c.System.Ordinary():
 		return "the likely cause is a shock, or a front too steep for the time given: a little diffusion would smooth it"

@@ -4,12 +4,14 @@ import (
 	"math"
 	"slices"
 
+	"gonum.org/v1/gonum/floats"
 	"gonum.org/v1/gonum/mat"
 
 	"github.com/gopinn/gopinn/expr"
 	"github.com/gopinn/gopinn/internal/estimate"
 	"github.com/gopinn/gopinn/internal/form"
 	"github.com/gopinn/gopinn/internal/model"
+	"github.com/gopinn/gopinn/internal/sparse"
 )
 
 // Result is where a descent has come to.
@@ -137,12 +139,22 @@ func (r *Result) band(p *prior, covariance *mat.SymDense, points expr.Points) ([
 		return nil, err
 	}
 	n := p.end - p.start
-	band, terms := columns[n], mat.NewVecDense(n, nil)
-	for i, slope := range band {
+	band, square := columns[n], mat.DenseCopyOf(covariance).RawMatrix()
+	const run = 2048
+	for first := 0; first < len(band); first += run {
+		count := min(run, len(band)-first)
+		terms, product := sparse.NewMatrix(n, count), sparse.NewMatrix(n, count)
 		for j := range n {
-			terms.SetVec(j, columns[j][i])
+			copy(sparse.Row(terms, j), columns[j][first:])
 		}
-		band[i] = math.Abs(slope) * math.Sqrt(max(mat.Inner(terms, covariance, terms), 0))
+		sparse.AddProduct(product, 1, square, terms)
+		floats.Mul(product.Data, terms.Data)
+		for j := 1; j < n; j++ {
+			floats.Add(sparse.Row(product, 0), sparse.Row(product, j))
+		}
+		for i, variance := range sparse.Row(product, 0) {
+			band[first+i] = math.Abs(band[first+i]) * math.Sqrt(max(variance, 0))
+		}
 	}
 	return band, nil
 }

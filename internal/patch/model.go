@@ -1,6 +1,7 @@
 package patch
 
 import (
+	"cmp"
 	"fmt"
 	"math"
 	"slices"
@@ -51,6 +52,17 @@ func (m *Model) Reach() (first, last float64, whole bool) {
 
 // Along returns the variable that its snapshots lie along, if it has more than one.
 func (m *Model) Along() expr.Expr { return m.space.domain.Variables[m.space.time].Symbol }
+
+// Front returns the centre of the smallest patch at the last time that it has reached.
+func (m *Model) Front() expr.Points {
+	last := m.snapshots[len(m.snapshots)-1]
+	smallest := slices.MinFunc(last.atlas.frames, func(a, b frame) int { return cmp.Compare(floats.Sum(a.Half[:]), floats.Sum(b.Half[:])) })
+	point := expr.Points{m.Along(): {last.time}}
+	for a, v := range m.space.axes {
+		point[v.Symbol] = []float64{smallest.Centre[a]}
+	}
+	return point
+}
 
 // Steps returns about how many were taken in time.
 func (m *Model) Steps() int { return len(m.snapshots) }

@@ -11,6 +11,7 @@ import (
 	"github.com/gopinn/gopinn/internal/descent"
 	"github.com/gopinn/gopinn/internal/finite"
 	"github.com/gopinn/gopinn/internal/form"
+	"github.com/gopinn/gopinn/internal/scale"
 )
 
 // Steady solves a system whose boxes span all its variables.
@@ -200,8 +201,10 @@ func (s *Steady) Enrich(earlier *Solved, degree int, tolerance float64) (solved 
 	if err != nil {
 		return nil, nil, err
 	}
+	means, spreads := m.spreads(solved.weights)
+	_, poorer := m.spreads(start)
 	floats.Sub(start, solved.weights)
-	return solved, m.trimmedNorms(start, solved.sizes), nil
+	return solved, m.trimmedNorms(start, scale.Against(s.setup.guessed, means, spreads, poorer)), nil
 }
 
 // Refine halves the worst cells, which have some share of the blame, and solves again. It returns nil if none of them

@@ -4,6 +4,8 @@ import (
 	"math"
 	"slices"
 
+	"gonum.org/v1/gonum/floats"
+
 	"github.com/gopinn/gopinn/expr"
 	"github.com/gopinn/gopinn/internal/form"
 )
@@ -142,6 +144,18 @@ func Sizes(guessed, means, spreads []float64) []float64 {
 	for i, spread := range spreads {
 		if sizes[i] = max(spread, 1e-7*math.Abs(means[i]), 1e-4*guessed[i]*min(moved, 1)); !(sizes[i] > 0) {
 			sizes[i] = guessed[i]
+		}
+	}
+	return sizes
+}
+
+// Against is [Sizes] for a comparison with a poorer solve, whose fields have some other spreads. A tiny field that shrinks
+// as the solve improves is zero, and all that there is of it is error. It counts as large as the formulas suggest.
+func Against(guessed, means, spreads, poorer []float64) []float64 {
+	sizes, moved := Sizes(guessed, means, spreads), min(slices.Max(floats.DivTo(make([]float64, len(spreads)), spreads, guessed)), 1)
+	for i, spread := range spreads {
+		if usual := guessed[i] * moved; spread < 1e-3*usual && spread < poorer[i]/1.5 {
+			sizes[i] = max(sizes[i], usual)
 		}
 	}
 	return sizes

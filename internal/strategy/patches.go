@@ -87,7 +87,9 @@ func (p *patching) finish(err error) error {
 		p.fit.Describe(&r.Evidence)
 	}
 	r.Evidence.Terms, r.Evidence.Faults = estimate.Measure(p.system, p.best.model, r.Evidence.Faults)
-	if p.best.setup != nil {
+	if _, _, whole := p.best.model.Reach(); !whole {
+		r.Evidence.Spot.Place = p.system.Near(p.best.model.Front(), 0)
+	} else if p.best.setup != nil {
 		r.Evidence.Spot = p.best.setup.Probe().Locate(p.best.model, p.best.error)
 	}
 	return p.observer.publish(r, false)

@@ -53,7 +53,7 @@ func Write(out *folder.Folder, file *problemfile.File, solution *pinn.Solution, 
 	whole, err := s.grid(axes, 40_000*math.Pow(2, float64(len(axes)-2)), nil)
 	if err == nil {
 		s.score(whole, result)
-		err = errors.Join(out.Write("fields.csv", s.csv(whole, setting.Names(file.FieldSymbols()...), whole.values)), s.errorTable(out, whole))
+		err = errors.Join(out.Write("fields.csv", s.csv(whole, setting.Names(file.FieldSymbols()...), whole.values)), s.errorTable(out, axes))
 	}
 	return errors.Join(err, s.meshes(out), drawing.Wait())
 }
@@ -82,7 +82,11 @@ func (s sampler) score(g *grid, result *report.Result) {
 	}
 }
 
-func (s sampler) errorTable(out *folder.Folder, g *grid) error {
+func (s sampler) errorTable(out *folder.Folder, axes []problemfile.Variable) error {
+	g, err := s.grid(axes, 10_000, nil)
+	if err != nil {
+		return err
+	}
 	names, columns, err := s.errors(g)
 	if names == nil {
 		return err

@@ -18,34 +18,41 @@ type grid struct {
 	values [][]float64 // of each field; NaN where it has no meaning
 }
 
-// errors returns each field's estimated error on a grid, and each unknown function's standard error, with their names.
-// A field has none if that was not worked out.
-func (s sampler) errors(g *grid) (names []string, columns [][]float64, err error) {
-	for i := range s.file.Fields {
-		name, column, err := s.errorOf(g, i)
-		if err != nil {
-			return nil, nil, err
-		}
-		if column != nil {
-			names, columns = append(names, name), append(columns, column)
-		}
-	}
-	return names, columns, nil
+// doubt is how far off a field may be, at each point of a grid.
+type doubt struct {
+	values []float64 // or nil if that was not worked out
+	band   bool      // they are an unknown function's standard errors, and no estimate of the solver's error
 }
 
-func (s sampler) errorOf(g *grid, field int) (name string, column []float64, err error) {
-	symbol := s.file.Fields[field].Symbol
-	name = symbol.Name() + ".stderr"
-	if column, err = s.solution.Band(symbol, g.points); column == nil && err == nil && !math.IsNaN(s.solution.FieldError(symbol)) {
-		var columns [][]float64
-		if columns, err = s.solution.ErrorMap(g.points, symbol); columns != nil {
-			name, column = symbol.Name()+".error", columns[0]
+// doubts returns each field's.
+func (s sampler) doubts(g *grid) ([]doubt, error) {
+	symbols := s.file.FieldSymbols()
+	banded := func(field expr.Expr) bool { return math.IsNaN(s.solution.FieldError(field)) }
+	errs, err := s.solution.ErrorMap(g.points, slices.DeleteFunc(slices.Clone(symbols), banded)...)
+	all := make([]doubt, len(symbols))
+	for i := 0; i < len(symbols) && err == nil; i++ {
+		d := &all[i]
+		if d.band = banded(symbols[i]); d.band {
+			d.values, err = s.solution.Band(symbols[i], g.points)
+		} else if errs != nil {
+			d.values, errs = errs[0], errs[1:]
+		}
+		for j := range d.values {
+			d.values[j] += 0 * g.values[i][j] // NaN where the field is
 		}
 	}
-	for i := range column {
-		column[i] += 0 * g.values[field][i] // NaN where the field is
+	return all, err
+}
+
+// errors returns the doubts that there are, with names for them.
+func (s sampler) errors(g *grid) (names []string, columns [][]float64, err error) {
+	doubts, err := s.doubts(g)
+	for i, d := range doubts {
+		if d.values != nil {
+			names, columns = append(names, s.file.Fields[i].Symbol.Name()+map[bool]string{false: ".error", true: ".stderr"}[d.band]), append(columns, d.values)
+		}
 	}
-	return name, column, err
+	return names, columns, err
 }
 
 // sampler makes grids of a solution.

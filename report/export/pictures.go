@@ -4,7 +4,6 @@ import (
 	"fmt"
 	"math"
 	"slices"
-	"strings"
 
 	"gonum.org/v1/gonum/floats"
 
@@ -40,11 +39,11 @@ func (s sampler) pictures(out *folder.Folder) error {
 			if panels = append(panels, g.panel(title, name, g.values[i])); j < len(cuts)-1 {
 				continue
 			}
-			kind, estimated, err := s.errorOf(g, i)
+			doubts, err := s.doubts(g)
 			if err != nil {
 				return err
 			}
-			if band := strings.HasSuffix(kind, ".stderr"); band && len(axes) == 1 {
+			if estimated, band := doubts[i].values, doubts[i].band; estimated != nil && band && len(axes) == 1 {
 				panels[len(panels)-1] = g.banded(title, name, g.values[i], estimated)
 			} else if estimated != nil {
 				panels = append(panels, g.panel(map[bool]string{true: "standard error of ", false: "estimated error in "}[band]+title, "error", estimated))
