@@ -29,10 +29,10 @@ func TestAccuracyHolds(t *testing.T) {
 		{"channel-flow-parametric", "200", 3e-5, 0},
 		{"heat", "200", 1e-6, 3e-5},
 		{"helmholtz-hole-neumann", "200", 1e-4, 3e-5},
-		{"inverse-brinkman", "200", 1e-7, 0},
-		{"inverse-wave-speed-field", "200", 3e-3, 0},
+		{"inverse-brinkman", "200", 1e-7, 3e-5},
+		{"inverse-wave-speed-field", "200", 3e-3, 3e-5},
 		{"kovasznay-flow", "200", 5e-5, 3e-5},
-		{"lshape-corner-singularity", "200", 1e-2, 1e-4},
+		{"lshape-corner-singularity", "200", 1e-2, 3e-5},
 		{"oscillator-interior-anchor", "800", 2e-6, 3e-5},
 		{"steel-beam-si", "800", 5e-5, 3e-5},
 		{"third-order-ode", "200", 1e-7, 3e-5},
@@ -55,6 +55,7 @@ func TestAccuracyHolds(t *testing.T) {
 	for _, name := range []string{
 		"hard/burgers", "hard/allen-cahn", "hard/kdv", "hard/wave", "hard/poisson-holes", "hard/poisson-boltzmann", "hard/cavity", "hard/back-step",
 		"everyday/dosing", "everyday/duct", "everyday/polar-disc", "everyday/robertson", "everyday/chip", "everyday/laser",
+"everyday/influenza", "everyday/paper-ageing", "hard/inverse-poisson",
 	} {
 		t.Run(name, func(t *testing.T) {
 			if s := run(t, name+".toml", "--time", "24h"); s.Missed || s.Verdict != "solved" {

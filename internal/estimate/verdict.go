@@ -181,6 +181,12 @@ func (v *Verdict) judgeFit(c Case) {
 			v.Notes = append(v.Notes, fmt.Sprintf("%q is off by %.2g on average: unless its noise is that large, the equations or the fit are wrong", t.Name, rms))
 		}
 	}
+	noisy := slices.ContainsFunc(c.Terms, func(t Term) bool { return t.Measured && t.Weight > 0 && t.Misfit > accurate })
+	for _, field := range c.System.Fields() {
+		if c.System.Estimated(field) && c.Bands[field] == nil && noisy && v.Reasons == nil {
+			v.Reasons = append(v.Reasons, fmt.Sprintf("%v may follow the readings' noise, since a network has no prior or band for it: use patches, or write it with unknown numbers", field))
+		}
+	}
 	// Far from a good fit, an unknown that was badly started has no effect either.
 	good := fitsReadings && v.Reasons == nil
 	for i, u := range c.Uncertainties {
