@@ -30,11 +30,13 @@ func (r *Result) Values() []float64 { return r.values }
 func (r *Result) Model() model.Model { return r.model }
 
 // Scatter returns the least root mean square miss of any readings, over their spread.
-func (r *Result) Scatter() float64 {
+func (r *Result) Scatter() float64 { return r.run.scatter(r.trial) }
+
+func (p *Problem) scatter(at *trial) float64 {
 	least := math.Inf(1)
-	for j, l := range r.quadratic.linears {
-		if t := r.run.terms[j]; t.Role == form.Reading {
-			least = min(least, math.Sqrt(l.sum/l.count)/t.size)
+	for j, residuals := range at.residuals {
+		if t := p.terms[j]; t.Role == form.Reading && len(residuals) > 0 {
+			least = min(least, floats.Norm(residuals, 2)/math.Sqrt(float64(len(residuals)))/t.size)
 		}
 	}
 	return least

@@ -87,16 +87,16 @@ type jacobian struct {
 	error  float64
 }
 
-// serves reports whether slopes that were taken before are as good as new. Those of a series are many, and need only a
-// digit or two: an error in them moves the fit by that share of a standard error.
-func (r run) serves(j jacobian, values []float64) bool {
-	const near, fine = 0.03, 2e-3
-	if r.priors == nil || j.slopes == nil || j.error > max(fine, r.simulator.Error) {
+// serves reports whether slopes that were taken before are as good as new. Those of a series are many, and for noisy readings
+// need only a digit or two: an error in them moves the fit by that share of a standard error.
+func (r run) serves(j jacobian, at *trial) bool {
+	const near, fine, noisy = 0.03, 2e-3, 5e-3
+	if r.priors == nil || r.scatter(at) < noisy || j.slopes == nil || j.error > max(fine, r.simulator.Error) {
 		return false
 	}
 	square := 0.0
-	for i, x := range values {
-		square += math.Pow((x-j.values[i])/r.unit(values, i), 2)
+	for i, x := range at.values {
+		square += math.Pow((x-j.values[i])/r.unit(at.values, i), 2)
 	}
 	return square < near*near
 }
@@ -106,7 +106,7 @@ func (p *Problem) Forget() { p.kept = jacobian{} }
 
 // jacobian is for the trial that was solved last.
 func (r run) jacobian(at *trial) (jacobian, error) {
-	if r.serves(r.kept, at.values) {
+	if r.serves(r.kept, at) {
 		return r.kept, nil
 	}
 	j, jobs := jacobian{make([][][]float64, len(at.values)), at.values, r.simulator.Error}, errgroup.Group{}

@@ -126,7 +126,9 @@ func (c clue) hidden(box ranges) []expr.Expr {
 	}
 	var seen []float64
 	for k := range along * len(variables) * len(variables) {
-		if x := value(box, func(i int) float64 { return math.Mod(float64(k+1)*math.Sqrt(float64(2+i*i+i/2*2)), 1) }); finite.All(x) {
+		if x := value(box, func(i int) float64 {
+			return math.Mod(float64(k+1)*math.Sqrt(float64(2+i*i+i/2*2)), 1)
+		}); finite.All(x) {
 			seen = append(seen, x)
 		}
 	}

@@ -167,7 +167,10 @@ func (s *Setup) HasTrials() bool { return len(s.system.Stated.Trials) > 0 }
 
 // Aim sets the error that the work is to reach. Any readings that stand in for conditions then weigh so little that they
 // decide only what the equations leave open: they pull the fields off those by about the square of their weight.
-func (s *Setup) Aim(accuracy float64) { s.space.readingWeight = math.Sqrt(max(accuracy, 1e-7)) }
+// With under 0.01, the boxes' own error would have more say than they do.
+func (s *Setup) Aim(accuracy float64) {
+	s.space.readingWeight = min(math.Sqrt(max(accuracy, 1e-7)), max(3*accuracy, 0.01))
+}
 
 // Axes returns how many variables the boxes span.
 func (s *Setup) Axes() int { return len(s.space.axes) }

@@ -50,19 +50,23 @@ func (p *patching) fitUnknowns() error {
 			return cmp.Or(p.ctx.Err(), fmt.Errorf("%w near the unknowns' latest values (%w)", patch.ErrNewton, err))
 		}
 		moved := f.adopt(result.Model().(*patch.Model))
-		if !(moved < stillValid) && !p.anchored {
+		if !(moved < stillValid) || p.anchored {
 			problem.Forget()
 		}
 		p.best, p.fit, values, improve = f, result, result.Values(), problem.Polish
 		if err := cmp.Or(err, p.publish()); err != nil {
 			return err
 		}
-		if p.anchored && stages > 1 && result.Scatter() > 30*accuracy {
+		fine := fineEnough(result.Scatter(), expansion.Series != nil)
+		if p.anchored && stages > 0 && result.Settled && accuracy < 1.5*fine {
 			return p.obey()
 		}
 		var done bool
 		if accuracy, done = nextStage(stage{accuracy, f.error.Worst(), moved, result.Scatter(), stages == 0}, p.config.Accuracy); done {
 			return stopped(Converged)
+		}
+		if p.anchored && result.Settled {
+			accuracy = max(accuracy, fine)
 		}
 	}
 	return stopped(Stalled)

@@ -95,16 +95,17 @@ func (f *forward) refine() error {
 	solved, err := f.begin(degrees.first)
 	var checks []check
 	var took time.Duration
-	for checkRatio := 1.0; err == nil; {
+	// A check takes that many times the work and the memory of the solve before it.
+	for checkRatio, bytesRatio := 1.0, 1.0; err == nil; {
 		// The last solve must be a check, and each refinement takes about twice as long as the one before.
-		now, last := check{work: solved.Work, residual: solved.Residual}, !f.clock.allows(time.Duration(float64(took)*(2.5+3*checkRatio)))
-		if full := 2*checkRatio*solved.Bytes > f.setup.Memory; dueForCheck(checks, now, f.accuracy) || last || full {
+		now, last := check{work: solved.Work, residual: solved.Residual}, !f.clock.allows(time.Duration(float64(took)*2*(1+math.Pow(checkRatio, 0.75))))
+		if full := 2*bytesRatio*solved.Bytes > f.setup.Memory; dueForCheck(checks, now, f.accuracy) || last || full {
 			var richer *patch.Solved
 			checkTook := timed(func() { richer, err = f.check(solved, &now, tolerance(checks, now, f.accuracy)) })
 			if err != nil {
 				break
 			}
-			checks, checkRatio = append(checks, now), max(2, richer.Work/solved.Work)
+			checks, checkRatio, bytesRatio = append(checks, now), max(2, richer.Work/solved.Work), richer.Bytes/solved.Bytes
 			if stop := cmp.Or(judgeChecks(checks, f.accuracy), map[bool]Stop{true: OutOfTime}[last]); stop != 0 {
 				return stopped(stop)
 			}

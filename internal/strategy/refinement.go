@@ -56,7 +56,7 @@ func leastError(poorer, richer, leak float64) float64 {
 func marchShare(tightening, change, before float64) float64 {
 	ratio := tightening
 	if before > 0 {
-		ratio = max(math.Sqrt(tightening*change/before), change/before/2)
+		ratio = max(math.Sqrt(tightening*change/before), change/before/2, 0.8*tightening)
 	}
 	ratio = min(max(ratio, change), 0.75)
 	return ratio / (1 - ratio)
@@ -73,6 +73,15 @@ func searchAccuracy(functions bool) float64 {
 		return 0.1
 	}
 	return 1e-3
+}
+
+// fineEnough returns the accuracy for a fit whose readings have some scatter and stand in for conditions. Finer boxes
+// would only give the fields more ways to follow the noise, which costs a function, with its many unknowns, the most.
+func fineEnough(scatter float64, functions bool) float64 {
+	if functions {
+		return scatter / 30
+	}
+	return scatter / 300
 }
 
 // stage is how one of a fit has gone.
@@ -123,7 +132,7 @@ func expected(checks []check, now check) float64 {
 
 // dueForCheck reports whether one may pass, or the last is long ago.
 func dueForCheck(checks []check, now check, accuracy float64) bool {
-	return len(checks) == 0 || expected(checks, now) < 0.7*accuracy || now.work > 6*checks[len(checks)-1].work || expected(checks, now) < checks[len(checks)-1].error/100
+	return len(checks) == 0 || expected(checks, now) < 0.7*accuracy || now.work > 8*checks[len(checks)-1].work || expected(checks, now) < checks[len(checks)-1].error/100
 }
 
 // tolerance returns how small Newton's steps must get: well below the error that the boxes leave.

@@ -129,23 +129,18 @@ func (s sampler) meshes(out *folder.Folder) error {
 		if err != nil {
 			return err
 		}
-		names, errs, err := s.errors(g)
-		if err != nil {
-			return err
-		}
-		mesh := report.Mesh{Counts: g.counts, Inside: g.inside, Names: append(setting.Names(s.file.FieldSymbols()...), names...), Values: append(g.values, errs...)}
+		mesh := report.Mesh{Counts: g.counts, Inside: g.inside, Names: setting.Names(s.file.FieldSymbols()...), Values: g.values}
 		for _, v := range axes {
 			mesh.Places = append(mesh.Places, g.points[v.Symbol])
 		}
-		content := mesh.VTK()
 		if len(frames) > 1 {
-			err = out.Write(frameName(i), content)
+			err = out.Write(frameName(i), mesh.VTK())
 			for _, time := range at {
 				series = append(series, report.Frame{Name: frameName(i), Time: time[0]})
 			}
 		}
 		if err == nil && i == len(frames)-1 {
-			err = out.Write("fields.vtk", content)
+			err = s.lastMesh(out, g, mesh)
 		}
 		if err != nil {
 			return err
@@ -155,6 +150,16 @@ func (s sampler) meshes(out *folder.Folder) error {
 		return nil
 	}
 	return out.Write(seriesFile, series.JSON())
+}
+
+// lastMesh writes fields.vtk, which has the errors too.
+func (s sampler) lastMesh(out *folder.Folder, g *grid, mesh report.Mesh) error {
+	names, errs, err := s.errors(g)
+	if err != nil {
+		return err
+	}
+	mesh.Names, mesh.Values = slices.Concat(mesh.Names, names), slices.Concat(mesh.Values, errs)
+	return out.Write("fields.vtk", mesh.VTK())
 }
 
 // moments returns n evenly spaced values of a variable, each by itself.
