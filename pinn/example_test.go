@@ -18,7 +18,7 @@ func Example() {
 	p.Equate("start", u, x.Scale(math.Pi).Sin()).Where(pinn.At(t, 0))
 	p.Equate("ends", u, expr.Const(0)).Where(pinn.Boundary)
 
-	solution, err := pinn.Train(context.Background(), p, pinn.Settings{Tolerance: 1e-6})
+	solution, err := pinn.Train(context.Background(), p, pinn.Settings{Accuracy: 1e-6})
 	if err != nil {
 		log.Fatal(err)
 	}

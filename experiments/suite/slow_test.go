@@ -55,7 +55,7 @@ func TestAccuracyHolds(t *testing.T) {
 	for _, name := range []string{
 		"hard/burgers", "hard/allen-cahn", "hard/kdv", "hard/wave", "hard/poisson-holes", "hard/poisson-boltzmann", "hard/cavity", "hard/back-step",
 		"everyday/dosing", "everyday/duct", "everyday/polar-disc", "everyday/robertson", "everyday/chip", "everyday/laser",
-"everyday/influenza", "everyday/paper-ageing", "hard/inverse-poisson",
+		"everyday/influenza", "everyday/paper-ageing", "hard/inverse-poisson",
 	} {
 		t.Run(name, func(t *testing.T) {
 			if s := run(t, name+".toml", "--time", "24h"); s.Missed || s.Verdict != "solved" {

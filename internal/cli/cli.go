@@ -72,5 +72,5 @@ func Run(name string, flags *Flags, command func(context.Context, *Flags) error)
 	if !errors.Is(err, ErrReported) {
 		fmt.Fprintf(os.Stderr, "%s: %s\n", name, strings.ReplaceAll(err.Error(), "\n", "; "))
 	}
-	os.Exit(status)
+	os.Exit(status) //nolint:gocritic // what is deferred matters only after a panic
 }

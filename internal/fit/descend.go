@@ -44,7 +44,7 @@ func (r run) weigh(at *trial, linears []linear) *quadratic {
 		case l.count < fewReadings:
 			variance = t.size * t.size * pooled / freedom
 		}
-		variance = max(variance, math.Pow(least*t.size, 2), 1e-300)
+		variance = max(variance, least*least*t.size*t.size, 1e-300)
 		q.variances, q.weights = append(q.variances, variance), append(q.weights, t.Weight/variance)
 	}
 	return q

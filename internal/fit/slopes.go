@@ -49,7 +49,8 @@ func (r run) difference(at *trial, i int, h float64) (slopes [][]float64, effect
 		values[i] += by
 		return values
 	}
-	above, below := at, at
+	var above *trial
+	below := at
 	if r.simulator.Nudge != nil {
 		above, err = r.measure(moved(h), r.simulator.Nudge(moved(h)), 0)
 	} else if above, err = r.try(moved(h)); err == nil {

@@ -270,8 +270,7 @@ func (c *census) sideways(variable int) func(symbol) int {
 	}
 }
 
-// join lists some things in words: a, b and c.
-// Join lists some items in words.
+// Join lists some things in words: a, b and c.
 func Join[T any](items []T) string {
 	var words []string
 	for _, item := range items {

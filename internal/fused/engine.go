@@ -80,7 +80,7 @@ func Float64Share() float64 {
 	if err != nil {
 		return 0
 	}
-	return gpu.Limits.Float64Share()
+	return gpu.Float64Share()
 }
 
 var nvrtc = sync.OnceValues(func() (*driver.NVRTC, error) {

@@ -17,8 +17,11 @@ import (
 	"github.com/gopinn/gopinn/internal/sparse"
 )
 
-// MaxAxes is the most variables that boxes can span, and MaxDegree the highest degree of the features.
-const MaxAxes, MaxDegree = 3, 24
+// MaxAxes is the most variables that boxes can span.
+const MaxAxes = 3
+
+// MaxDegree is the highest degree of the features.
+const MaxDegree = 24
 
 // vector is a place, with 0 along the axes that a mesh lacks.
 type vector = [MaxAxes]float64

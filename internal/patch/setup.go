@@ -44,7 +44,7 @@ type Setup struct {
 // The reasons that work may end without an answer.
 var (
 	ErrTooLarge = errors.New("finer patches would not fit in memory")
-	ErrNewton   = errors.New("Newton's method does not converge")
+	ErrNewton   = errors.New("the Newton steps do not converge")
 )
 
 // Unsuited returns why patches cannot take a system, or nil.

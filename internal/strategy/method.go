@@ -62,7 +62,7 @@ type workload struct {
 // chooseMethod returns the method that was asked for if it can run, and else the next best, with notes of why.
 func chooseMethod(asked Method, w workload, r room) (method Method, notes []string) {
 	side := min(w.weights, w.residuals) // of Levenberg-Marquardt's matrix
-	cheapStep := side*side*max(w.weights, w.residuals) < 4*math.Pow(r.mostWeights, 3)
+	cheapStep := side*side*max(w.weights, w.residuals) < 4*r.mostWeights*r.mostWeights*r.mostWeights
 	switch method = asked; {
 	case asked != Automatic:
 	case w.squares && !w.slowJacobian && cheapStep && r.fits(side, w.weights):

@@ -17,7 +17,7 @@ func Parse(t rapid.TB, text string) expr.Expr {
 	t.Helper()
 	e, err := expr.Parse(text, func(name string) (expr.Expr, error) {
 		name, by, _ := strings.Cut(name, "_")
-		if !strings.Contains("uvw", name) {
+		if name != "u" && name != "v" && name != "w" {
 			return expr.Var(name), nil
 		}
 		e := expr.Field(name)
