@@ -36,6 +36,9 @@ func (e Error) Worst() float64 {
 // function has none of its own, but only what the readings leave.
 func (e Error) WithFunctions(system *form.System) Error {
 	solved := e.Fields
+	if len(solved) == len(system.Fields()) {
+		return e
+	}
 	e.Fields = nil
 	for _, field := range system.Fields() {
 		if e.Fields = append(e.Fields, 0); !system.Estimated(field) {

@@ -105,14 +105,7 @@ func (t *training) assess() {
 		return
 	}
 	if a.probe == nil {
-		solved := t.setup.System.Forward(func(e expr.Expr) expr.Expr { return e }, false)
-		guessed := slices.Clone(now[0].Scaling.Guessed[:len(t.setup.System.Fields())])
-		for i, field := range slices.Backward(t.setup.System.Fields()) {
-			if t.setup.System.Estimated(field) {
-				guessed = slices.Delete(guessed, i, i+1)
-			}
-		}
-		a.probe = estimate.NewProbe(solved, guessed)
+		a.probe = newProbe(t.setup.System, now[0].Scaling.Guessed)
 	}
 	current := t.modelOf(now)
 	if a.latest = t.byMilestones(current, now); a.latest.Worst() < 3*estimate.WorstError && !a.asked {
@@ -122,6 +115,20 @@ func (t *training) assess() {
 	if a.opinion != nil {
 		a.latest = reconcile(a.latest, torch.Must(a.probe.Compare(current, a.opinion.model, 1)), a.opinion.error)
 	}
+}
+
+// newProbe returns one for the fields that are solved for, or for the unknown functions if those are all there is.
+func newProbe(system *form.System, guessed []float64) *estimate.Probe {
+	guessed = slices.Clone(guessed[:len(system.Fields())])
+	if len(system.Solved()) == 0 {
+		return estimate.NewProbe(system, guessed)
+	}
+	for i, field := range slices.Backward(system.Fields()) {
+		if system.Estimated(field) {
+			guessed = slices.Delete(guessed, i, i+1)
+		}
+	}
+	return estimate.NewProbe(system.Forward(func(e expr.Expr) expr.Expr { return e }, false), guessed)
 }
 
 // byMilestones takes the geometric mean of what the witnesses say. With none, all there is to go by is the misfit.
