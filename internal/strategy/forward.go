@@ -106,6 +106,8 @@ func (f *forward) refine() error {
 				break
 			}
 			checks, checkRatio, bytesRatio = append(checks, now), max(2, richer.Work/solved.Work), richer.Bytes/solved.Bytes
+			// A refinement that had to raise the load again is no guide to the next, so the check's own time decides.
+			last = last && !f.clock.allows(7*checkTook/2)
 			if stop := cmp.Or(judgeChecks(checks, f.accuracy), map[bool]Stop{true: OutOfTime}[last]); stop != 0 {
 				return stopped(stop)
 			}
