@@ -108,7 +108,7 @@ func (t *training) assess() {
 		a.probe = newProbe(t.setup.System, now[0].Scaling.Guessed)
 	}
 	current := t.modelOf(now)
-	if a.latest = t.byMilestones(current, now); a.latest.Worst() < 3*estimate.WorstError && !a.asked {
+	if a.latest = t.byMilestones(current, now); (a.latest.Worst() < 3*estimate.WorstError || t.stop != 0) && !a.asked {
 		a.asked = true
 		t.clock.setAside(func() { a.opinion = t.secondOpinion() })
 	}

@@ -101,7 +101,7 @@ func nextStage(last stage, wanted float64) (accuracy float64, done bool) {
 	case last.accuracy > 1e-3 && last.error > 1e-3 && wanted < 1e-3:
 		return 1e-3, false
 	case last.error >= wanted || last.first:
-		return min(wanted, last.error/3), false
+		return min(max(wanted, last.error/1000), last.error/3), false
 	case last.scatter < 100*last.error && last.error > wanted/1000 && last.error > 1e-12:
 		return last.error / 30, false
 	}
@@ -140,8 +140,8 @@ func tolerance(checks []check, now check, accuracy float64) float64 {
 	return max(accuracy/10, min(expected(checks, now)/100, 1e-3), 1e-14)
 }
 
-// judgeChecks returns why refinement should end, or 0. It has stalled if the last four checks have gained under a half,
-// or the last three show the same error, as they do where the equations do not add up.
+// judgeChecks returns why refinement should end, or 0. It has stalled if the last four checks have gained under a half
+// while the residual has fallen under ten times, or the last three show the same error, as they do where the equations do not add up.
 func judgeChecks(checks []check, accuracy float64) Stop {
 	n := len(checks)
 	if checks[n-1].error < accuracy {
@@ -156,7 +156,7 @@ func judgeChecks(checks []check, accuracy float64) Stop {
 		}
 	}
 	same := func(c check) bool { return math.Abs(c.error/checks[n-1].error-1) < 0.02 }
-	if lately > before/2 || n > 2 && same(checks[n-2]) && same(checks[n-3]) {
+	if n > 4 && lately > before/2 && checks[n-1].residual >= checks[n-5].residual/10 || n > 2 && same(checks[n-2]) && same(checks[n-3]) {
 		return Stalled
 	}
 	return 0
