@@ -210,23 +210,23 @@ func (s *Steady) Enrich(earlier *Solved, degree int, tolerance float64) (solved 
 // Refine halves the worst cells, which have some share of the blame, and solves again. It returns nil if none of them
 // can be halved.
 func (s *Steady) Refine(earlier *Solved, share, tolerance float64) (*Solved, error) {
-	m, order := earlier.mesh, make([]int, len(earlier.blames))
-	for i := range order {
-		order[i] = i
+	m, order, total := earlier.mesh, []int(nil), 0.0
+	for i, blame := range earlier.blames {
+		// A cell that is as small as it may be must not keep the others from their turn.
+		if len(m.roughAxes(m.tails(earlier.weights, earlier.sizes, i), i)) > 0 {
+			order, total = append(order, i), total+blame
+		}
 	}
 	slices.SortFunc(order, func(a, b int) int { return cmp.Compare(earlier.blames[b], earlier.blames[a]) })
 	marked := 0
-	for left := share * floats.Sum(earlier.blames); left > 0 && marked < len(order); marked++ {
+	for left := share * total; left > 0 && marked < len(order); marked++ {
 		left -= earlier.blames[order[marked]]
 	}
 	halved := map[*box]*box{}
 	for _, i := range order[:marked] {
 		// A cell that stands far out has a singular point, most often. Its corner there is halved again at once.
-		again, b := int(math.Log2(earlier.blames[i]/floats.Sum(earlier.blames)*float64(len(order)))/2), m.cells[i].box
+		again, b := int(math.Log2(earlier.blames[i]/total*float64(len(order)))/2), m.cells[i].box
 		axes := m.roughAxes(m.tails(earlier.weights, earlier.sizes, i), i)
-		if len(axes) == 0 {
-			continue
-		}
 		if halved[b] = b.halve(axes, false, same); again > 0 && m.cells[i].full {
 			corner := m.roughestCorner(earlier.weights, earlier.sizes, i, func(corner vector) (blame float64) {
 				for _, j := range order[:min(marked, 50)] {
