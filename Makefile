@@ -9,7 +9,7 @@ test: setup
 	go test ./...
 
 test-slow: setup
-	go test -tags slow -timeout 30m -run TestAccuracyHolds ./experiments/suite
+	go test -count 1 -tags slow -timeout 30m -run TestAccuracyHolds ./experiments/suite
 
 setup:
 	@scripts/setup-libtorch
