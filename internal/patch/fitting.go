@@ -15,8 +15,11 @@ import (
 
 // Anchored reports whether a system's equations lack conditions, for which its readings must stand in.
 func Anchored(system *form.System) bool {
+	if !system.HasReadings() {
+		return false
+	}
 	forward := system.Forward(func(e expr.Expr) expr.Expr { return e }, false)
-	return system.HasReadings() && (len(forward.FreeLevels()) > 0 || system.Forward(fixAtStarts(system), false).CheckConditions() != nil)
+	return len(forward.FreeLevels()) > 0 || system.Forward(fixAtStarts(system), false).CheckConditions() != nil
 }
 
 func fixAtStarts(system *form.System) func(expr.Expr) expr.Expr {

@@ -1,7 +1,6 @@
 package patch
 
 import (
-	"math"
 	"math/rand/v2"
 
 	"gonum.org/v1/gonum/floats"
@@ -40,9 +39,8 @@ func (s *Steady) Loose(solved *Solved) (fields []expr.Expr, err error) {
 			}
 		}
 		floats.Add(push, descent.Conjugate(r, r.Times(push), func(step []float64) float64 { return m.norm(step, sizes) / 1e-4 }))
-		_, squares := m.moments(push)
-		for field, square := range squares {
-			moved[field] = max(moved[field], math.Sqrt(square)/sizes[field])
+		for field, norm := range m.norms(push, sizes) {
+			moved[field] = max(moved[field], norm)
 		}
 	}
 	for i, field := range s.setup.system.Fields() {

@@ -187,14 +187,17 @@ func (m *mesh) spreads(weights []float64) (means, spreads []float64) {
 	return means, spreads
 }
 
-// norm returns the largest root mean square of any field, over its size.
-func (m *mesh) norm(weights, sizes []float64) (largest float64) {
-	_, squares := m.moments(weights)
-	for field, square := range squares {
-		largest = max(largest, math.Sqrt(square)/sizes[field])
+// norms returns each field's root mean square, over its size.
+func (m *mesh) norms(weights, sizes []float64) []float64 {
+	_, norms := m.moments(weights)
+	for field, square := range norms {
+		norms[field] = math.Sqrt(square) / sizes[field]
 	}
-	return largest
+	return norms
 }
+
+// norm returns the largest of those.
+func (m *mesh) norm(weights, sizes []float64) float64 { return slices.Max(m.norms(weights, sizes)) }
 
 // trimmedNorms returns each field's root mean square over its size, without the worst hundred-thousandth of the domain.
 // At a singular point a field's square may have no integral, as the pressure's has none where a moving wall meets a still one.
@@ -213,11 +216,7 @@ func (m *mesh) trimmedNorms(weights, sizes []float64) []float64 {
 		}
 		clear(weights[i*m.blockSize():][:m.blockSize()])
 	}
-	_, norms := m.moments(weights)
-	for field, square := range norms {
-		norms[field] = math.Sqrt(square) / sizes[field]
-	}
-	return norms
+	return m.norms(weights, sizes)
 }
 
 // tails returns the mean square of the two highest degrees in a cell's fields, over their sizes squared, as each axis

@@ -143,6 +143,9 @@ func Load(file *tensorfile.File, described string, system *form.System, threads 
 			return nil, errDamaged
 		}
 	}
+	if each := len(m.fields) * m.basis.size(); each == 0 || len(tensors["weights"])%each != 0 {
+		return nil, errDamaged
+	}
 	var before []float64
 	for row := range slices.Chunk(tensors["snapshots"], 5) {
 		s := snapshot{time: row[0]}

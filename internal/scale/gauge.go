@@ -4,8 +4,6 @@ import (
 	"math"
 	"slices"
 
-	"gonum.org/v1/gonum/floats"
-
 	"github.com/gopinn/gopinn/expr"
 	"github.com/gopinn/gopinn/internal/form"
 )
@@ -137,12 +135,9 @@ func (g Gauge) dissipation(p probe, slopes [][]float64, field expr.Expr) (sum fl
 // Sizes returns what each field's error is measured against, given its mean and its spread. A field that is flat
 // would shrink without end, so it counts as a small share of its level, or of what the formulas suggest.
 func Sizes(guessed, means, spreads []float64) []float64 {
-	sizes, moved := make([]float64, len(spreads)), 0.0
+	sizes, moved := make([]float64, len(spreads)), shareMoved(guessed, spreads)
 	for i, spread := range spreads {
-		moved = max(moved, spread/guessed[i])
-	}
-	for i, spread := range spreads {
-		if sizes[i] = max(spread, 1e-7*math.Abs(means[i]), 1e-4*guessed[i]*min(moved, 1)); !(sizes[i] > 0) {
+		if sizes[i] = max(spread, 1e-7*math.Abs(means[i]), 1e-4*guessed[i]*moved); !(sizes[i] > 0) {
 			sizes[i] = guessed[i]
 		}
 	}
@@ -152,11 +147,19 @@ func Sizes(guessed, means, spreads []float64) []float64 {
 // Against is [Sizes] for a comparison with a poorer solve, whose fields have some other spreads. A tiny field that shrinks
 // as the solve improves is zero, and all that there is of it is error. It counts as large as the formulas suggest.
 func Against(guessed, means, spreads, poorer []float64) []float64 {
-	sizes, moved := Sizes(guessed, means, spreads), min(slices.Max(floats.DivTo(make([]float64, len(spreads)), spreads, guessed)), 1)
+	sizes, moved := Sizes(guessed, means, spreads), shareMoved(guessed, spreads)
 	for i, spread := range spreads {
 		if usual := guessed[i] * moved; spread < 1e-3*usual && spread < poorer[i]/1.5 {
 			sizes[i] = max(sizes[i], usual)
 		}
 	}
 	return sizes
+}
+
+// shareMoved returns the most that any field varies, over what the formulas suggest, and at most 1.
+func shareMoved(guessed, spreads []float64) (share float64) {
+	for i, spread := range spreads {
+		share = max(share, spread/guessed[i])
+	}
+	return min(share, 1)
 }

@@ -15,7 +15,7 @@ import (
 
 // result returns the training as it stands, with the state that it resumes from.
 func (t *training) result(checkpoint *state) *Result {
-	s, machine, m := t.state.clone(), t.setup.Machine, t.setup.March
+	s, m := t.state.clone(), t.setup.March
 	autograd, notes := t.opener.State()
 	r := &Result{
 		Stop: t.stop, Steps: s.steps, Windows: len(s.windows), Elapsed: time.Since(t.clock.start) - t.clock.aside,
@@ -26,8 +26,7 @@ func (t *training) result(checkpoint *state) *Result {
 		fits = append(fits, w.fit)
 		r.Loss += w.fit.Terms.Loss().Total / float64(len(s.windows))
 	}
-	machine.Autograd = autograd
-	r.Model = t.setup.Model(fits, machine)
+	r.Model = t.modelOf(fits)
 
 	e := &r.Evidence
 	if e.Loose = t.assessor.loose; t.assessor.latest.Fields != nil {
