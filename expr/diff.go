@@ -6,12 +6,25 @@ import (
 	"strings"
 )
 
-// IsSymbol reports whether e is a variable, a field or a derivative: a value that comes from
+// IsSymbol reports whether e is a variable, a field, a derivative or an integral: a value that comes from
 // outside the expression.
-func (e Expr) IsSymbol() bool { return e.Op() == OpVar || e.Op() == OpField || e.Op() == OpD }
+func (e Expr) IsSymbol() bool {
+	op := e.Op()
+	return op == OpVar || op == OpField || op == OpD || op == OpIntegral
+}
 
 // IsSwitch reports whether e picks between pieces, and so may have a corner or a jump.
-func (e Expr) IsSwitch() bool { return e.Op() == OpIfPositive || e.Op() == OpFloor }
+func (e Expr) IsSwitch() bool {
+	return e.Op() == OpIfPositive || e.Op() == OpFloor || e.Op() == OpCall && e.Function().Smoothness() < 1
+}
+
+// Tests returns the operands by which a switch picks its piece.
+func (e Expr) Tests() []Expr {
+	if e.Op() == OpCall {
+		return e.Args()
+	}
+	return e.Args()[:1]
+}
 
 // chain returns t times the derivative of e by its i-th operand. Both modes of differentiation
 // are built on it.
@@ -59,6 +72,11 @@ func chain(e Expr, i int, t Expr) Expr {
 	case OpErf:
 		return t.Mul(x.Mul(x).Neg().Exp()).Scale(2 / math.SqrtPi)
 	case OpFloor:
+		return zero
+	case OpCall:
+		if slope := e.Function().Slope(i); slope != nil {
+			return t.Mul(Call(slope, e.Args()...))
+		}
 		return zero
 	default:
 		panic("expr: no derivative rule for " + e.Op().String())
@@ -128,7 +146,7 @@ func (e Expr) Derivative() (of Expr, by []Expr) {
 }
 
 // Expand works out the derivatives in e, until only those of fields are left. Their variables are
-// put in order of name, so that u_xt and u_tx are one symbol.
+// put in order of name, so that u_xt and u_tx are one symbol. That of an integral over an extent that moves is NaN.
 func Expand(e Expr) Expr {
 	return Memo(func(e Expr, expand func(Expr) Expr) Expr {
 		if e.Op() != OpD {
@@ -139,8 +157,12 @@ func Expand(e Expr) Expr {
 			switch {
 			case symbol == v:
 				return one
-			case symbol.Op() == OpVar:
+			case symbol.Op() == OpVar || symbol.Op() == OpIntegral && symbol.Extent().Binds(v):
 				return zero
+			case symbol.Op() == OpIntegral && symbol.Extent().Moves(v):
+				return Const(math.NaN())
+			case symbol.Op() == OpIntegral:
+				return Integral(expand(symbol.arg(0).D(v)), symbol.Extent())
 			}
 			field, by := symbol.D(v).Derivative()
 			slices.SortFunc(by, func(a, b Expr) int { return strings.Compare(a.Name(), b.Name()) })

@@ -17,6 +17,7 @@ type Func struct {
 
 type step struct {
 	op   Op
+	eval func(a, b, c float64) float64
 	args [3]int
 	to   int
 }
@@ -24,7 +25,7 @@ type step struct {
 // Compile prepares outputs as functions of the symbols in inputs. Any other symbol is an error. It works out
 // the derivative of a formula, but that of a field is a symbol.
 func Compile(inputs, outputs []Expr) (*Func, error) {
-	if slices.ContainsFunc(Symbols(outputs...), func(e Expr) bool { of, _ := e.Derivative(); return !of.IsSymbol() }) {
+	if slices.ContainsFunc(Symbols(outputs...), func(e Expr) bool { of, _ := e.Derivative(); return !of.IsSymbol() || of != e && of.Op() == OpIntegral }) {
 		outputs = slices.Clone(outputs)
 		for i, e := range outputs {
 			outputs[i] = Expand(e)
@@ -48,7 +49,10 @@ func Compile(inputs, outputs []Expr) (*Func, error) {
 			}
 			continue
 		}
-		s := step{op: e.Op()}
+		s := step{op: e.Op(), eval: ops[e.Op()].eval}
+		if s.op == OpCall {
+			s.eval = e.Function().At
+		}
 		for i, a := range e.Args() {
 			s.args[i] = places[a]
 			if uses[a]--; uses[a] == 0 && !a.IsSymbol() && a.Op() != OpConst {
@@ -81,7 +85,7 @@ func (f *Func) Eval(out, in []float64) {
 	v := f.values
 	copy(v, in[:f.inputs])
 	for _, s := range f.steps {
-		v[s.to] = ops[s.op].eval(v[s.args[0]], v[s.args[1]], v[s.args[2]])
+		v[s.to] = s.eval(v[s.args[0]], v[s.args[1]], v[s.args[2]])
 	}
 	for i, place := range f.outputs {
 		out[i] = v[place]
@@ -128,9 +132,8 @@ func (s step) apply(to, a, b, c []float64) {
 			to[i] = a[i] / b[i]
 		}
 	default:
-		eval := ops[s.op].eval
 		for i := range to {
-			to[i] = eval(a[i], b[i], c[i])
+			to[i] = s.eval(a[i], b[i], c[i])
 		}
 	}
 }

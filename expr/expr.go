@@ -20,6 +20,7 @@ type node struct {
 	args [3]Expr
 	bits uint64 // of a constant, so that NaN equals itself
 	name string
+	data any // the Function of a call, or the Extent of an integral
 	// hash depends on structure alone. It orders the operands of sums and products the same way
 	// in every process, so that generated code and its rounding repeat.
 	hash uint64

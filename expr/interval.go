@@ -19,7 +19,7 @@ func hull(values ...float64) Interval {
 
 // Bounds returns a function that gives an interval with all of an expression's values in it, but for rounding,
 // while its symbols keep within a box. A symbol that the box lacks may be anything. It may be much wider than it
-// need be. The function undecided, if it is not nil, hears of each switch that may go either way and has a say.
+// need be. The function undecided, if it is not nil, hears of each switch but a [Call] that may go either way and has a say.
 func Bounds(box map[Expr]Interval, undecided func(Expr)) func(Expr) Interval {
 	return Memo(func(e Expr, bound func(Expr) Interval) Interval {
 		if x, constant := e.Number(); constant {
@@ -31,6 +31,9 @@ func Bounds(box map[Expr]Interval, undecided func(Expr)) func(Expr) Interval {
 			return everything
 		}
 		a := bound(e.arg(0))
+		if e.Op() == OpCall {
+			return e.Function().Bounds([3]Interval{a, bound(e.arg(1)), bound(e.arg(2))})
+		}
 		open := e.Op() == OpIfPositive && a.Low <= 0 && a.High > 0 || e.Op() == OpFloor && math.Floor(a.Low) != math.Floor(a.High)
 		if open && undecided != nil {
 			undecided(e)

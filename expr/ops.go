@@ -28,6 +28,8 @@ const (
 	OpAtan
 	OpErf
 	OpFloor
+	OpCall
+	OpIntegral
 )
 
 func (op Op) String() string { return ops[op].name }
@@ -68,6 +70,8 @@ var ops = [...]operation{
 	OpAtan:     function("atan", math.Atan),
 	OpErf:      function("erf", math.Erf),
 	OpFloor:    function("floor", math.Floor),
+	OpCall:     {name: "call", arity: 3},
+	OpIntegral: {name: "integral", arity: 1},
 }
 
 // apply returns op of args, worked out if they are all constants.
@@ -148,7 +152,7 @@ type Value[T any] interface {
 	IfPositive(then, otherwise T) T
 }
 
-// Apply returns op of args, for any op but a constant, a variable, a field or a derivative.
+// Apply returns op of args, for any op but a constant, a variable, a field, a derivative, a call or an integral.
 func Apply[T Value[T]](op Op, args []T) T {
 	switch op {
 	case OpAdd:

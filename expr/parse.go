@@ -27,16 +27,31 @@ func Parse(text string, value func(name string) (Expr, error)) (Expr, error) {
 
 // Expr returns the expression for a formula, with its derivatives worked out as far as the fields.
 func (s *Syntax) Expr(value func(name string) (Expr, error)) (Expr, error) {
-	e, err := s.build(value)
+	return Scope{Value: value}.Build(s)
+}
+
+// Scope gives a formula's names their meanings.
+type Scope struct {
+	Value func(name string) (Expr, error)
+	// Forms are further functions, which take their operands as they were written.
+	Forms map[string]func(call *Syntax) (Expr, error)
+}
+
+// Build is [Syntax.Expr] in a scope.
+func (scope Scope) Build(s *Syntax) (Expr, error) {
+	e, err := scope.build(s)
 	if err != nil {
 		return Expr{}, err
 	}
 	return e, checkSize(e)
 }
 
-func (s *Syntax) build(value func(string) (Expr, error)) (e Expr, err error) {
+func (scope Scope) build(s *Syntax) (e Expr, err error) {
 	if s.IsName() {
-		return value(s.Token)
+		return scope.Value(s.Token)
+	}
+	if form := scope.Forms[s.Token]; form != nil {
+		return form(s)
 	}
 	if s.Args == nil {
 		x, err := strconv.ParseFloat(s.Token, 64)
@@ -47,23 +62,23 @@ func (s *Syntax) build(value func(string) (Expr, error)) (e Expr, err error) {
 	}
 	args := make([]Expr, len(s.Args))
 	for i, arg := range s.Args {
-		if args[i], err = arg.build(value); err != nil {
+		if args[i], err = scope.build(arg); err != nil {
 			return e, err
 		}
 	}
 	if s.Call {
-		return s.called(args, value)
+		return scope.call(s, args)
 	}
 	switch {
 	case len(args) == 1:
 		return map[string]Expr{"+": args[0], "-": args[0].Neg(), "not": args[0].IfPositive(zero, one)}[s.Token], nil
 	case s.Token == "where":
-		return e, errors.New("only an equation has a where, once and at its end: in a formula, write if(condition, a, b)")
+		return e, errors.New("only an equation or an integral has a where, once and at its end: in a formula, write if(condition, a, b)")
 	}
 	return binaries[s.Token](args[0], args[1]), nil
 }
 
-func (s *Syntax) called(args []Expr, value func(string) (Expr, error)) (e Expr, err error) {
+func (scope Scope) call(s *Syntax, args []Expr) (e Expr, err error) {
 	name := s.Token
 	takes := func(what string) error {
 		return fmt.Errorf("%s takes %s, but %.60q gives it %d", name, what, s.Text, len(args))
@@ -91,13 +106,13 @@ func (s *Syntax) called(args []Expr, value func(string) (Expr, error)) (e Expr, 
 	case name == "D" && len(args) > 1:
 		return Differentiate(args[0], args[1:]...)
 	}
-	if _, err := value(name); err == nil {
+	if _, err := scope.Value(name); err == nil {
 		return e, fmt.Errorf("%s is no function: write %[1]s*(...) for a product, or %[1]s alone, with \"where x = 0\" for its value at a place", name)
 	}
 	if name == "D" {
 		return e, takes("a formula and a variable")
 	}
-	known := slices.DeleteFunc(slices.Concat(slices.Collect(maps.Keys(unary)), slices.Collect(maps.Keys(binaries))), func(f string) bool { return !IsName(f) })
+	known := slices.DeleteFunc(slices.Concat(slices.Collect(maps.Keys(unary)), slices.Collect(maps.Keys(binaries)), slices.Collect(maps.Keys(scope.Forms))), func(f string) bool { return !IsName(f) })
 	return e, fmt.Errorf("%.40s: %s", name, suggest.Instead(name, append(known, "if", "D"), "there is no such function"))
 }
 

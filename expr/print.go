@@ -54,5 +54,12 @@ func (e Expr) call() string {
 	for _, a := range e.Args() {
 		args = append(args, a.String())
 	}
+	switch e.Op() {
+	case OpCall:
+		return e.Function().String()
+	case OpIntegral:
+		return e.Name() + " of " + args[0]
+	default:
+	}
 	return e.Op().String() + "(" + strings.Join(args, ", ") + ")"
 }

@@ -58,6 +58,10 @@ func (e Expr) MapArgs(f func(Expr) Expr) Expr {
 		return e
 	case e.Op() == OpD:
 		return args[0].D(args[1])
+	case e.Op() == OpCall:
+		return Call(e.Function(), args...)
+	case e.Op() == OpIntegral:
+		return Integral(args[0], e.Extent())
 	}
 	return Apply(e.Op(), args)
 }
@@ -72,7 +76,7 @@ func Substitute(table map[Expr]Expr) func(Expr) Expr {
 	})
 }
 
-// Symbols returns the variables, fields and derivatives that some expressions are made of, each once.
+// Symbols returns the variables, fields, derivatives and integrals that some expressions are made of, each once.
 func Symbols(roots ...Expr) []Expr {
 	return slices.DeleteFunc(SortUntil(Expr.IsSymbol, roots...), func(e Expr) bool { return !e.IsSymbol() })
 }

@@ -5,6 +5,7 @@ import (
 	"errors"
 	"fmt"
 	"maps"
+	"strings"
 
 	"github.com/gopinn/gopinn/internal/form"
 	"github.com/gopinn/gopinn/internal/network"
@@ -14,20 +15,29 @@ import (
 	"github.com/gopinn/gopinn/torch"
 )
 
-// The keys of a saved file's metadata, its version, and the tensor with a checkpoint's state.
+// The keys of a saved file's metadata, the tensor with a checkpoint's state, and how an attachment's is named.
 const (
 	formatKey, layoutKey = "gopinn_format", "gopinn_layout"
 	stateTensor          = "training"
+	attachedPrefix       = "file:"
 )
 
 // formats has the version of each model's files.
 var formats = map[Model]string{Network: "1", Patches: "2"}
 
-// Save returns the content of a .safetensors file: [Solution.Parameters], and some texts of the caller's.
-func (s *Solution) Save(texts map[string]string) ([]byte, error) { return s.save(texts, nil) }
+// Attachment is some bytes of the caller's, to keep in a saved file.
+type Attachment struct {
+	Name    string
+	Content []byte
+}
+
+// Save returns the content of a .safetensors file: [Solution.Parameters], and some texts and attachments of the caller's.
+func (s *Solution) Save(texts map[string]string, attachments ...Attachment) ([]byte, error) {
+	return s.save(texts, map[string][]byte{}, attachments)
+}
 
 // Checkpoint is [Solution.Save] with all that [Settings.Resume] needs too. It is for the recipe [Best].
-func (s *Solution) Checkpoint(texts map[string]string) ([]byte, error) {
+func (s *Solution) Checkpoint(texts map[string]string, attachments ...Attachment) ([]byte, error) {
 	if s.checkpoint == nil {
 		return nil, errors.New("only a training by the best recipe has checkpoints")
 	}
@@ -35,10 +45,13 @@ func (s *Solution) Checkpoint(texts map[string]string) ([]byte, error) {
 	if err != nil {
 		return nil, err
 	}
-	return s.save(texts, map[string][]byte{stateTensor: state})
+	return s.save(texts, map[string][]byte{stateTensor: state}, attachments)
 }
 
-func (s *Solution) save(texts map[string]string, raw map[string][]byte) ([]byte, error) {
+func (s *Solution) save(texts map[string]string, raw map[string][]byte, attachments []Attachment) ([]byte, error) {
+	for _, a := range attachments {
+		raw[attachedPrefix+a.Name] = a.Content
+	}
 	layout, err := s.model.Layout()
 	if err != nil {
 		return nil, err
@@ -79,6 +92,17 @@ func Open(content []byte) (*Saved, error) {
 		return nil, err
 	}
 	return &Saved{file.Texts, file, networks}, nil
+}
+
+// Attachments returns the content of each, by its name.
+func (f *Saved) Attachments() map[string][]byte {
+	all := map[string][]byte{}
+	for _, tensor := range f.file.Names() {
+		if name, is := strings.CutPrefix(tensor, attachedPrefix); is {
+			all[name] = f.file.Raw(tensor)
+		}
+	}
+	return all
 }
 
 // Steps returns how many a checkpoint's training had taken, or 0 for any other file.

@@ -3,9 +3,8 @@ package problemfile
 import (
 	"encoding/binary"
 	"fmt"
+	"maps"
 	"math"
-	"os"
-	"path/filepath"
 	"slices"
 
 	"github.com/gopinn/gopinn/expr"
@@ -32,16 +31,12 @@ func (r *reader) readData(list node) {
 }
 
 func (r *reader) readReadings(entry node, name string) error {
-	path := name
-	if !filepath.IsAbs(name) {
-		path = filepath.Join(filepath.Dir(r.Path), name)
-	}
-	file, err := os.Open(path)
+	file, err := r.openNamed(name)
 	if err != nil {
-		return fmt.Errorf("%w: give its path from the problem file's folder", err)
+		return err
 	}
 	defer func() { _ = file.Close() }()
-	r.DataPaths = append(r.DataPaths, path)
+	path := file.Name()
 	var names []string
 	for _, v := range r.Variables {
 		names = append(names, v.Symbol.Name())
@@ -72,6 +67,9 @@ func (r *reader) readReadings(entry node, name string) error {
 		if points.Len() > 0 {
 			term := r.Problem.Equate(oneLine(heading+" in "+name), measured[i], reading).On(points).Measured(sigmas[i]).Weight(weight)
 			r.Terms[term] = Place{r.get(entry, "file").line, "readings"}
+			places := maps.Clone(points)
+			delete(places, reading)
+			r.Readings = append(r.Readings, Readings{heading, measured[i], places, points[reading], sigmas[i]})
 		}
 	}
 	if len(r.Terms) == terms {

@@ -39,9 +39,10 @@ func (r *reader) declare(root node) bool {
 	for _, n := range r.entries(r.get(root, "define")) {
 		r.name(n.key, definition, n, expr.Expr{})
 	}
-	for _, n := range r.entries(r.get(root, "shapes")) {
-		r.name(n.key, shape, n, expr.Expr{})
+	for _, n := range r.entries(r.get(root, "tables")) {
+		r.name(n.key, tabulated, n, expr.Expr{})
 	}
+	r.declareShapes(r.get(root, "shapes"))
 	if !ok {
 		return false
 	}

@@ -8,7 +8,6 @@ import (
 	"fmt"
 	"hash"
 	"io"
-	"maps"
 	"os"
 	"path/filepath"
 	"slices"
@@ -32,16 +31,18 @@ const (
 
 // File is a problem, and what its file says about it.
 type File struct {
-	Path, Text string
-	Problem    *pinn.Problem
-	Variables  []Variable // and then the parameters, each in the file's order
-	Fields     []Field    // and then the unknown functions
-	Unknowns   []expr.Expr
-	Terms      map[*pinn.Term]Place
-	Exact      map[expr.Expr]expr.Expr // formulas of the variables alone
-	Train      map[string]string       // the entries of [train], each valid
-	Warnings   []string
-	DataPaths  []string // of the files that it reads
+	Source
+	Problem   *pinn.Problem
+	Variables []Variable // and then the parameters, each in the file's order
+	Fields    []Field    // and then the unknown functions
+	Unknowns  []expr.Expr
+	Outputs   []Output
+	Readings  []Readings
+	Terms     map[*pinn.Term]Place
+	Exact     map[expr.Expr]expr.Expr // formulas of the variables alone
+	Train     map[string]string       // the entries of [train], each valid
+	Warnings  []string
+	DataPaths []string // of the files that it reads
 	// Fingerprint stands for all that training sees, readings included.
 	Fingerprint string
 
@@ -58,7 +59,23 @@ type Variable struct {
 // Field is a function to find.
 type Field struct {
 	Symbol expr.Expr
-	Of     []expr.Expr // the variables of an unknown function; nil is all
+	Of     []expr.Expr // the variables, or the fields, of an unknown function; nil is all the variables
+}
+
+// Output is a formula to report.
+type Output struct {
+	Name    string
+	Formula expr.Expr
+	Of      []expr.Expr // the variables that it varies with; a number has none
+}
+
+// Readings are one column of a data file.
+type Readings struct {
+	Name    string    // of the column
+	Formula expr.Expr // that they are of
+	Points  pinn.Points
+	Values  []float64
+	Sigma   float64 // or 0 if it is not known
 }
 
 // Place is where an equation, or a column of readings, stands in the file, and its region in words.
@@ -114,8 +131,9 @@ func (r *reader) failure() error {
 	return errors.Join(all...)
 }
 
-// Load reads a problem file and its data. An error has a line for each fault, with its file and line.
-func Load(path string) (*File, error) {
+// Load reads a problem file and the files that it names. An error has a line for each fault, with its file and line.
+// Each override, such as "alpha=0.5", replaces a definition.
+func Load(path string, overrides ...string) (*File, error) {
 	file, err := os.Open(path)
 	if err != nil {
 		return nil, err
@@ -125,25 +143,30 @@ func Load(path string) (*File, error) {
 	if err != nil {
 		return nil, err
 	}
-	return read(path, string(text), true)
+	return read(Source{Path: path, Text: string(text), Overrides: overrides, Attached: map[string][]byte{}}, true)
 }
 
 // Declarations reads a file's text as far as a saved model needs it: with no equations and no data.
-func Declarations(name, text string) (*File, error) { return read(name, text, false) }
+func Declarations(name, text string) (*File, error) {
+	return Source{Path: name, Text: text}.Declarations()
+}
 
-func read(path, text string, whole bool) (*File, error) {
-	if len(text) > MaxBytes {
-		return nil, fmt.Errorf("%s: a problem file has at most %d bytes: put readings in a [[data]] file", path, MaxBytes)
+// Declarations is the function of that name for a file with tables, meshes or overrides. It opens nothing.
+func (s Source) Declarations() (*File, error) { return read(s, false) }
+
+func read(source Source, whole bool) (*File, error) {
+	if len(source.Text) > MaxBytes {
+		return nil, fmt.Errorf("%s: a problem file has at most %d bytes: put readings in a [[data]] file", source.Path, MaxBytes)
 	}
 	r := &reader{
-		File:  &File{Path: path, Text: text, Problem: pinn.New(), Exact: map[expr.Expr]expr.Expr{}, Train: map[string]string{}, Terms: map[*pinn.Term]Place{}},
+		File:  &File{Source: source, Problem: pinn.New(), Exact: map[expr.Expr]expr.Expr{}, Train: map[string]string{}, Terms: map[*pinn.Term]Place{}},
 		whole: whole, digest: sha256.New(), names: map[string]*meaning{}, shapes: map[string]*geometry.Shape{},
 	}
 	r.scope = r
 	root, ok := r.decode()
 	if ok {
-		r.entries(root, "fields", "equations", "periodic", "domain", "variables", "parameters", "define", "shapes", "unknowns", "data", "trial", "exact", "train")
-		ok = r.declare(root)
+		r.entries(root, "fields", "equations", "periodic", "domain", "variables", "parameters", "define", "shapes", "tables", "unknowns", "data", "outputs", "trial", "exact", "train")
+		ok = r.override(root) && r.declare(root)
 	}
 	if ok && whole {
 		r.readEquations(r.get(root, "equations"))
@@ -155,10 +178,7 @@ func read(path, text string, whole bool) (*File, error) {
 	if err := r.failure(); err != nil {
 		return nil, err
 	}
-	seen := maps.Clone(root.value.(map[string]any))
-	maps.DeleteFunc(seen, func(key string, _ any) bool { return key == "exact" || key == "train" })
-	_, _ = fmt.Fprint(r.digest, seen, r.Variables, r.Unknowns, r.Fields)
-	r.Fingerprint = fmt.Sprintf("%x", r.digest.Sum(nil))
+	r.Fingerprint = r.fingerprint(root)
 	return r.File, nil
 }
 

@@ -21,6 +21,7 @@ const (
 	unknown    kind = "an unknown"
 	definition kind = "a definition"
 	shape      kind = "a shape"
+	tabulated  kind = "a table"
 )
 
 type meaning struct {
@@ -69,7 +70,11 @@ func (r *reader) value(name string) (expr.Expr, error) {
 		return m.value, nil
 	}
 	err := r.workOut(name, func() (ok bool) {
-		m.value, ok = r.formula(m.at)
+		if m.kind == tabulated {
+			m.value, ok = r.table(m.at)
+		} else {
+			m.value, ok = r.formula(m.at)
+		}
 		return ok
 	})
 	return m.value, err
@@ -125,7 +130,7 @@ func (r *reader) derivative(name string) (e expr.Expr, err error) {
 	if name == "e" {
 		advice = "write exp(x) for e^x, or add e under [define]"
 	}
-	return expr.Expr{}, fmt.Errorf("%.40s: %s", name, suggest.Instead(name, append(r.namesOf(variable, field, unknown, definition), "pi"), advice))
+	return expr.Expr{}, fmt.Errorf("%.40s: %s", name, suggest.Instead(name, append(r.namesOf(variable, field, unknown, definition, tabulated), "pi"), advice))
 }
 
 func (r *reader) isVariable(e expr.Expr) bool {
@@ -232,7 +237,7 @@ func (r *reader) checkNames() {
 	names := slices.SortedFunc(maps.Keys(r.names), func(a, b string) int { return r.names[a].at.at - r.names[b].at.at })
 	unused := slices.DeleteFunc(names, func(name string) bool {
 		m := r.names[name]
-		return m.used || m.kind != definition && m.kind != shape
+		return m.used || m.kind != definition && m.kind != shape && m.kind != tabulated
 	})
 	for _, name := range unused {
 		m := r.names[name]

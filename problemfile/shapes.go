@@ -32,6 +32,13 @@ var combinations = map[string]func(a, b *geometry.Shape) (*geometry.Shape, error
 	"+": (*geometry.Shape).Union, "-": (*geometry.Shape).Minus, "*": (*geometry.Shape).Intersection,
 }
 
+// declareShapes gives each its name.
+func (r *reader) declareShapes(table node) {
+	for _, n := range r.entries(table) {
+		r.name(n.key, shape, n, expr.Expr{})
+	}
+}
+
 func (r *reader) readDomain(n node) {
 	var low, high []float64
 	for _, v := range r.Variables {

@@ -154,7 +154,7 @@ func TestResultsAreNotReplacedUnasked(t *testing.T) {
 	run(t, "solve decay.toml --out a --iters 48", 2, "--force")
 	run(t, "solve decay.toml --out a --resume --seed 2", 2, "cannot change")
 	write(t, "readings.csv", "t,u\n1,0.2\n")
-	run(t, "solve decay.toml --out a --resume", 2, "of other data")
+	run(t, "solve decay.toml --out a --resume", 2, "a data file, table, mesh or --set has changed")
 	if read(t, "a/model.safetensors") != first {
 		t.Error("the model has changed")
 	}

@@ -75,7 +75,7 @@ func (s *space) newGroup(set form.Set, interior bool, fields []expr.Expr) *group
 		all |= depends(slope)
 	}
 	// A switch on a field has no slope.
-	g.linear = all&onField == 0 && !slices.ContainsFunc(expr.Sort(residuals...), func(e expr.Expr) bool { return e.IsSwitch() && depends(e.Args()[0])&onField != 0 })
+	g.linear = all&onField == 0 && !slices.ContainsFunc(expr.Sort(residuals...), func(e expr.Expr) bool { return e.IsSwitch() && depends(expr.Sum(e.Tests()...))&onField != 0 })
 	g.constant = g.linear && all&onTime == 0
 
 	var placeSymbols, timeSymbols []expr.Expr

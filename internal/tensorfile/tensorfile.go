@@ -72,6 +72,9 @@ func Read(content []byte) (*File, error) {
 	return &File{header.Metadata(), tensors}, err
 }
 
+// Names returns those of the tensors.
+func (f *File) Names() []string { return f.tensors.Names() }
+
 // Raw returns a tensor's bytes, or nil if there is no such tensor.
 func (f *File) Raw(name string) []byte {
 	view, _ := f.tensors.Tensor(name)

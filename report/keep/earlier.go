@@ -1,6 +1,7 @@
 package keep
 
 import (
+	"cmp"
 	"encoding/json"
 	"errors"
 	"fmt"
@@ -73,7 +74,7 @@ func (r *Run) resume() (err error) {
 	var kept map[string]string
 	texts := r.checkpoint.Texts
 	if json.Unmarshal([]byte(texts[flagsKey]), &kept) != nil || texts[fingerprintKey] != r.file.Fingerprint {
-		return fmt.Errorf("the checkpoint in %s is of another problem, or of other data: give another --out, or --force in place of --resume", r.out.Path)
+		return fmt.Errorf("the checkpoint in %s is of another problem, or a data file, table, mesh or --set has changed: give another --out, or --force in place of --resume", r.out.Path)
 	}
 	if err := r.given.Inherit(kept); err != nil {
 		return err
@@ -97,7 +98,11 @@ func Load(path string, s pinn.Settings) (file *problemfile.File, solution *pinn.
 	if !ok {
 		return nil, nil, "", fmt.Errorf("%s: a Go program saved this model, with no problem file in it", path)
 	}
-	if file, err = problemfile.Declarations("its problem", text); err == nil {
+	source := problemfile.Source{Path: "its problem", Text: text, Attached: saved.Attachments()}
+	if err = json.Unmarshal([]byte(cmp.Or(saved.Texts[setKey], "null")), &source.Overrides); err == nil {
+		file, err = source.Declarations()
+	}
+	if err == nil {
 		solution, err = saved.Solution(file.Problem, s)
 	}
 	if err != nil {

@@ -22,9 +22,9 @@ import (
 
 const modelFile, checkpointFile, resultFile = "model.safetensors", "checkpoint.safetensors", "result.json"
 
-// The texts in a model file: the problem's, any reason to doubt the model, the steps behind it, and for a
+// The texts in a model file: the problem's and its overrides, any reason to doubt the model, the steps behind it, and for a
 // checkpoint what must not change when it resumes.
-const problemKey, unsolvedKey, stepsKey, fingerprintKey, flagsKey = "problem", "unsolved", "steps", "fingerprint", "flags"
+const problemKey, setKey, unsolvedKey, stepsKey, fingerprintKey, flagsKey = "problem", "set", "unsolved", "steps", "fingerprint", "flags"
 
 // Run is one solve of a file.
 type Run struct {
@@ -103,13 +103,21 @@ func (r *Run) save(solution *pinn.Solution, doubt error) error {
 	if doubt != nil {
 		texts[unsolvedKey] = doubt.Error()
 	}
-	model, err := solution.Save(texts)
+	if len(r.file.Overrides) > 0 {
+		overrides, _ := json.Marshal(r.file.Overrides) // they are strings
+		texts[setKey] = string(overrides)
+	}
+	var attached []pinn.Attachment
+	for name, content := range r.file.Attached {
+		attached = append(attached, pinn.Attachment{Name: name, Content: content})
+	}
+	model, err := solution.Save(texts, attached...)
 	if err != nil {
 		return err
 	}
 	flags, _ := json.Marshal(r.given.Kept()) // they are strings
 	texts[fingerprintKey], texts[flagsKey] = r.file.Fingerprint, string(flags)
-	checkpoint, err := solution.Checkpoint(texts)
+	checkpoint, err := solution.Checkpoint(texts, attached...)
 	if err != nil {
 		return err
 	}
