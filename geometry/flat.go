@@ -45,7 +45,25 @@ func Box(low, high []float64) (*Shape, error) {
 			})
 		}
 	}
+	box.Crossings = boxCrossings(low, high)
 	return box, nil
+}
+
+func boxCrossings(first, second []float64) func([]float64, int, float64, float64, func(float64, []float64)) {
+	return func(through []float64, axis int, low, high float64, visit func(float64, []float64)) {
+		for i := range first {
+			if i != axis && (through[i] < first[i] || through[i] > second[i]) {
+				return
+			}
+		}
+		for _, at := range [2]float64{first[axis], second[axis]} {
+			if at >= low && at <= high {
+				normal := make([]float64, len(first))
+				normal[axis] = 1
+				visit(at, normal)
+			}
+		}
+	}
 }
 
 // Rectangle returns the box from one corner to the opposite one.
@@ -70,7 +88,8 @@ func Polygon(coordinates ...float64) (*Shape, error) {
 		corners = append(corners, r2.Vec{X: pair[0], Y: pair[1]})
 	}
 	corners = slices.Compact(append(corners, corners[0]))
-	polygon := &Shape{Dimensions: 2, Contains: enclosedBy(corners)}
+	sides := outline{newStrips(corners, 0), newStrips(corners, 1)}
+	polygon := &Shape{Dimensions: 2, Contains: sides.contains, Crossings: sides.crossings}
 	area := 0.0
 	for i, b := range corners[1:] {
 		a := corners[i]
@@ -86,31 +105,6 @@ func Polygon(coordinates ...float64) (*Shape, error) {
 		return nil, errors.New("a polygon's corners must not all lie on one line")
 	}
 	return polygon, nil
-}
-
-// enclosedBy returns a test that counts the sides to the right of a point. The sides are sorted into level
-// strips, so that it looks at only a few of them.
-func enclosedBy(corners []r2.Vec) func([]float64) bool {
-	low, high := math.Inf(1), math.Inf(-1)
-	for _, c := range corners {
-		low, high = min(low, c.Y), max(high, c.Y)
-	}
-	strips := make([][][2]r2.Vec, len(corners)/4+1)
-	strip := func(y float64) int { return min(max(int((y-low)/(high-low)*float64(len(strips))), 0), len(strips)-1) }
-	for i, b := range corners[1:] {
-		a := corners[i]
-		for s := strip(min(a.Y, b.Y)); s <= strip(max(a.Y, b.Y)); s++ {
-			strips[s] = append(strips[s], [2]r2.Vec{a, b})
-		}
-	}
-	return func(p []float64) (inside bool) {
-		for _, side := range strips[strip(p[1])] {
-			if a, b := side[0], side[1]; (a.Y > p[1]) != (b.Y > p[1]) && p[0] < a.X+(p[1]-a.Y)/(b.Y-a.Y)*(b.X-a.X) {
-				inside = !inside
-			}
-		}
-		return inside
-	}
 }
 
 // apart reports whether c and d are on opposite sides of the line through a and b.

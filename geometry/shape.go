@@ -14,6 +14,10 @@ type Shape struct {
 	// Surfaces hold the whole boundary, and may hold more: a union keeps those parts that it hides.
 	// Contains tells which points of them are on the boundary, and which way is out.
 	Surfaces []Surface
+	// Crossings calls visit with each place from low to high along an axis where the line through a point meets one
+	// of the Surfaces, and a unit normal there, either way round. Order is free, repeats are allowed, and it may be nil.
+	// A line does not meet a surface that it runs along. visit may change the normal, but must not keep it.
+	Crossings func(through []float64, axis int, low, high float64, visit func(at float64, normal []float64))
 }
 
 // Surface is a piece of a boundary.
@@ -52,7 +56,14 @@ func (s *Shape) combine(t *Shape, contains func([]float64) bool) (*Shape, error)
 	if len(s.Surfaces)+len(t.Surfaces) > MaxSurfaces {
 		return nil, fmt.Errorf("a shape has at most %d surfaces", MaxSurfaces)
 	}
-	return &Shape{s.Dimensions, contains, slices.Concat(s.Surfaces, t.Surfaces)}, nil
+	both := &Shape{Dimensions: s.Dimensions, Contains: contains, Surfaces: slices.Concat(s.Surfaces, t.Surfaces)}
+	if s.Crossings != nil && t.Crossings != nil {
+		both.Crossings = func(through []float64, axis int, low, high float64, visit func(float64, []float64)) {
+			s.Crossings(through, axis, low, high, visit)
+			t.Crossings(through, axis, low, high, visit)
+		}
+	}
+	return both, nil
 }
 
 // require returns an error unless a condition holds and all the numbers are finite.

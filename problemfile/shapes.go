@@ -12,7 +12,7 @@ import (
 	"github.com/gopinn/gopinn/internal/suggest"
 )
 
-// primitives are the shapes that a file may call for, with what they take. A polygon takes any number.
+// primitives are the shapes that a file may call for, with what they take. A polygon and a ball take any number.
 var primitives = map[string]struct {
 	takes string
 	make  func(x []float64) (*geometry.Shape, error)
@@ -22,10 +22,17 @@ var primitives = map[string]struct {
 	"ellipse":   {"x, y, x radius, y radius", func(x []float64) (*geometry.Shape, error) { return geometry.Ellipse(x[0], x[1], x[2], x[3]) }},
 	"polygon":   {"", func(x []float64) (*geometry.Shape, error) { return geometry.Polygon(x...) }},
 	"cuboid":    {"x1, y1, z1, x2, y2, z2", func(x []float64) (*geometry.Shape, error) { return geometry.Box(x[:3], x[3:]) }},
-	"ball":      {"x, y, z, radius", func(x []float64) (*geometry.Shape, error) { return geometry.Ball(x[0], x[1], x[2], x[3]) }},
+	"ball":      {"", ball},
 	"cylinder": {"x1, y1, z1, x2, y2, z2, radius", func(x []float64) (*geometry.Shape, error) {
 		return geometry.Cylinder(x[0], x[1], x[2], x[3], x[4], x[5], x[6])
 	}},
+}
+
+func ball(x []float64) (*geometry.Shape, error) {
+	if len(x) < 2 {
+		return nil, errors.New("a ball has a number for each variable of space and then its radius, as in ball(x, y, z, radius)")
+	}
+	return geometry.BallAt(x[:len(x)-1], x[len(x)-1])
 }
 
 var combinations = map[string]func(a, b *geometry.Shape) (*geometry.Shape, error){
@@ -121,7 +128,11 @@ func (r *reader) primitive(at node, s *expr.Syntax) (*geometry.Shape, error) {
 	}
 	made, err := p.make(numbers)
 	if box := r.shapes["box"]; err == nil && (box == nil || box.Dimensions != made.Dimensions) {
-		return nil, fmt.Errorf("%s needs %d variables of space", s.Token, made.Dimensions)
+		advice := ""
+		if s.Token == "ball" {
+			advice = " with these numbers: give it one for each variable of space, and then its radius"
+		}
+		return nil, fmt.Errorf("%s needs %d variables of space%s", s.Token, made.Dimensions, advice)
 	}
 	for i := 0; err == nil && i < len(made.Surfaces); i++ {
 		made.Surfaces[i].Name = fmt.Sprintf("%.60s", oneLine(s.Text))
