@@ -39,23 +39,41 @@ var combinations = map[string]func(a, b *geometry.Shape) (*geometry.Shape, error
 	"+": (*geometry.Shape).Union, "-": (*geometry.Shape).Minus, "*": (*geometry.Shape).Intersection,
 }
 
-// declareShapes gives each its name.
+// declareShapes gives each its name. It comes last, since a mesh's groups take only the names that are left.
 func (r *reader) declareShapes(table node) {
+	var meshes []node
 	for _, n := range r.entries(table) {
-		r.name(n.key, shape, n, expr.Expr{})
+		if _, isTable := n.value.(map[string]any); r.name(n.key, shape, n, expr.Expr{}) && isTable {
+			meshes = append(meshes, n)
+		}
 	}
+	r.declareMeshes(meshes)
 }
 
-func (r *reader) readDomain(n node) {
-	var low, high []float64
+// space returns the ends of the variables of space.
+func (r *reader) space() (low, high []float64) {
 	for _, v := range r.Variables {
 		if v.Space {
 			low, high = append(low, v.Low), append(high, v.High)
 		}
 	}
-	r.shapes["box"], _ = geometry.Box(low, high) // there is none without space
-	if n.value != nil {
-		r.Problem.Domain(r.shapeAt(n))
+	return low, high
+}
+
+func (r *reader) readDomain(n node) {
+	r.shapes["box"], _ = geometry.Box(r.space()) // there is none without space
+	if n.value == nil {
+		return
+	}
+	if _, isTable := n.value.(map[string]any); isTable {
+		r.fault(n, `domain takes a shape's name: write domain = "part", and under [shapes] part = { file = "part.msh" }`)
+		return
+	}
+	holders := map[string]bool{}
+	r.findHolders(n.value, holders)
+	r.Problem.Domain(r.shapeAt(n))
+	for _, name := range slices.Sorted(maps.Keys(holders)) {
+		r.checkHolder(n, name, holders["box"])
 	}
 }
 
@@ -77,14 +95,24 @@ func (r *reader) shape(name string) (*geometry.Shape, error) {
 		return nil, errors.New("a shape needs variables of space")
 	case name == "box":
 		return r.shapes[name], nil
+	case m == nil && r.hasBrokenMesh():
+		return nil, errListed
 	case m == nil || m.kind != shape:
 		return nil, fmt.Errorf("%.40s is no shape: %s", name, suggest.Instead(name, append(r.namesOf(shape), "box", "boundary", "otherwise"), "declare it under [shapes]"))
 	}
 	if m.used = true; r.shapes[name] != nil {
 		return r.shapes[name], nil
 	}
+	part, ofMesh := r.meshPart(name)
+	if part.rivals != nil {
+		return nil, fmt.Errorf("%s is a group of more than one mesh: write %s", name, strings.Join(part.rivals, " or "))
+	}
 	err := r.workOut(name, func() bool {
-		r.shapes[name] = r.shapeAt(m.at)
+		if ofMesh {
+			r.shapes[name] = r.meshShape(part)
+		} else {
+			r.shapes[name] = r.shapeAt(m.at)
+		}
 		return r.shapes[name] != nil
 	})
 	return r.shapes[name], err
