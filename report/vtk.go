@@ -1,10 +1,11 @@
 package report
 
 import (
-	"bytes"
 	"encoding/binary"
 	"encoding/json"
 	"fmt"
+	"math"
+	"slices"
 )
 
 // Mesh is values on a grid of one to three axes, the last of which varies fastest.
@@ -12,72 +13,98 @@ type Mesh struct {
 	Counts []int       // along each axis
 	Places [][]float64 // each axis's coordinate at each point
 	Inside []bool      // a cell is kept if all its corners are
-	Names  []string    // with no white space in them
+	Names  []string
 	Values [][]float64
 }
 
 // VTK returns the mesh in VTK's legacy format, as lines, quadrilaterals or hexahedra.
 func (m Mesh) VTK() []byte {
-	numbers, kept := make([]int32, len(m.Inside)), []int{}
-	var points []float64
+	numbers, kept := make([]uint32, len(m.Inside)), make([]int, 0, len(m.Inside))
 	for i, inside := range m.Inside {
-		if !inside {
-			continue
-		}
-		numbers[i], kept = int32(len(kept)), append(kept, i)
-		var point [3]float64
-		for axis, column := range m.Places {
-			point[axis] = column[i]
-		}
-		points = append(points, point[:]...)
-	}
-	var cells, types []int32
-	for i := range m.Inside {
-		if corners := m.corners(i); corners != nil {
-			cells, types = append(cells, int32(len(corners))), append(types, [...]int32{1: 3, 2: 9, 3: 12}[len(m.Counts)])
-			for _, corner := range corners {
-				cells = append(cells, numbers[corner])
-			}
+		if inside {
+			numbers[i], kept = uint32(len(kept)), append(kept, i)
 		}
 	}
+	offsets := m.cornerOffsets()
+	cells := m.cells(offsets)
 
-	var b bytes.Buffer
-	section := func(data any, format string, args ...any) {
-		fmt.Fprintf(&b, format+"\n", args...)
-		_ = binary.Write(&b, binary.BigEndian, data) // a buffer does not fail
-		b.WriteByte('\n')
-	}
-	section(points, "# vtk DataFile Version 3.0\ngopinn\nBINARY\nDATASET UNSTRUCTURED_GRID\nPOINTS %d double", len(kept))
-	section(cells, "CELLS %d %d", len(types), len(cells))
-	section(types, "CELL_TYPES %d", len(types))
-	fmt.Fprintf(&b, "POINT_DATA %d\nFIELD fields %d\n", len(kept), len(m.Names))
-	for i, name := range m.Names {
-		values := make([]float64, len(kept))
-		for j, point := range kept {
-			values[j] = m.Values[i][point]
+	b := make([]byte, 0, 8*len(kept)*(3+len(m.Names))+4*len(cells)*(2+len(offsets))+1024)
+	b = fmt.Appendf(b, "# vtk DataFile Version 3.0\ngopinn\nBINARY\nDATASET UNSTRUCTURED_GRID\nPOINTS %d double\n", len(kept))
+	for _, i := range kept {
+		for _, column := range m.Places {
+			b = appendDouble(b, column[i])
 		}
-		section(values, "%s 1 %d double", name, len(kept))
+		for range 3 - len(m.Places) {
+			b = appendDouble(b, 0)
+		}
 	}
-	return b.Bytes()
+	b = fmt.Appendf(b, "\nCELLS %d %d\n", len(cells), len(cells)*(1+len(offsets)))
+	for _, first := range cells {
+		b = binary.BigEndian.AppendUint32(b, uint32(len(offsets)))
+		for _, offset := range offsets {
+			b = binary.BigEndian.AppendUint32(b, numbers[first+offset])
+		}
+	}
+	b = fmt.Appendf(b, "\nCELL_TYPES %d\n", len(cells))
+	for range cells {
+		b = binary.BigEndian.AppendUint32(b, [...]uint32{1: 3, 2: 9, 3: 12}[len(m.Counts)])
+	}
+	b = fmt.Appendf(b, "\nPOINT_DATA %d\nFIELD fields %d\n", len(kept), len(m.Names))
+	for k, name := range m.Names {
+		b = fmt.Appendf(b, "%s 1 %d double\n", arrayName(name), len(kept))
+		for _, i := range kept {
+			b = appendDouble(b, m.Values[k][i])
+		}
+		b = append(b, '\n')
+	}
+	return b
 }
 
-// corners returns those of the cell that starts at a point, or nil if there is none.
-func (m Mesh) corners(point int) (corners []int) {
+func appendDouble(b []byte, x float64) []byte {
+	return binary.BigEndian.AppendUint64(b, math.Float64bits(x))
+}
+
+// arrayName escapes what would end a name, as VTK does.
+func arrayName(name string) (escaped []byte) {
+	for _, c := range []byte(name) {
+		if c <= ' ' || c == '%' {
+			escaped = fmt.Appendf(escaped, "%%%02X", c)
+		} else {
+			escaped = append(escaped, c)
+		}
+	}
+	return escaped
+}
+
+// cornerOffsets returns how far each corner of a cell is from its first, among the points.
+func (m Mesh) cornerOffsets() (offsets []int) {
 	// Bit a of each is a step along axis a. VTK goes round a face, and then round the one above it.
 	for _, steps := range []int{0, 1, 3, 2, 4, 5, 7, 6}[:1<<len(m.Counts)] {
-		corner, stride := point, len(m.Inside)
+		offset, stride := 0, len(m.Inside)
 		for axis, count := range m.Counts {
-			if stride /= count; point/stride%count == count-1 {
-				return nil
-			}
-			corner += steps >> axis & 1 * stride
+			stride /= count
+			offset += steps >> axis & 1 * stride
 		}
-		if !m.Inside[corner] {
-			return nil
-		}
-		corners = append(corners, corner)
+		offsets = append(offsets, offset)
 	}
-	return corners
+	return offsets
+}
+
+// cells returns the first corner of each that is kept.
+func (m Mesh) cells(offsets []int) []int {
+	firsts := []int{0}
+	for _, count := range m.Counts {
+		longer := make([]int, 0, len(firsts)*count)
+		for _, first := range firsts {
+			for i := range count - 1 {
+				longer = append(longer, first*count+i)
+			}
+		}
+		firsts = longer
+	}
+	return slices.DeleteFunc(firsts, func(first int) bool {
+		return slices.ContainsFunc(offsets, func(offset int) bool { return !m.Inside[first+offset] })
+	})
 }
 
 // Frame is a mesh's file, and its time.

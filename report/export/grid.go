@@ -1,119 +1,146 @@
 package export
 
 import (
+	"fmt"
+	"maps"
 	"math"
 	"slices"
 
 	"github.com/gopinn/gopinn/expr"
 	"github.com/gopinn/gopinn/pinn"
-	"github.com/gopinn/gopinn/problemfile"
 )
 
-// grid is the fields on evenly spaced points.
-type grid struct {
-	axes   []problemfile.Variable
+// About how many points a grid has. A table, a mesh and a picture that ask for the same one share its values.
+const (
+	finePoints     = 40_000 // a mesh or a map
+	framePoints    = 20_000 // one of a series in time
+	coarsePoints   = 10_000 // errors.csv, or a slice of a solid
+	integralPoints = 200    // along one axis, where each costs a quadrature
+)
+
+// fixed is the values of some variables that are no axes of a grid. Any other is at the middle of its range.
+type fixed map[expr.Expr]float64
+
+func (f fixed) of(v variable) float64 {
+	if x, ok := f[v.Symbol]; ok {
+		return x
+	}
+	return (v.Low + v.High) / 2
+}
+
+func (f fixed) with(v variable, x float64) fixed {
+	more := fixed{}
+	maps.Copy(more, f)
+	more[v.Symbol] = x
+	return more
+}
+
+// lattice is evenly spaced points along some axes, the last of which varies fastest.
+type lattice struct {
+	axes   []variable
 	counts []int
-	points pinn.Points // with every variable
-	inside []bool
-	values [][]float64 // of each field; NaN where it has no meaning
+	at     fixed
+	masked bool // whether the points outside the domain are left out
 }
 
-// doubt is how far off a field may be, at each point of a grid.
-type doubt struct {
-	values []float64 // or nil if that was not worked out
-	band   bool      // they are an unknown function's standard errors, and no estimate of the solver's error
+// grid is a lattice, and what has been worked out on it. Its columns are shared, and so never change.
+type grid struct {
+	lattice
+	points         pinn.Points // with every variable
+	inside         []bool
+	values, errors map[*quantity][]float64 // NaN where a quantity has no meaning; an error is nil if it is not known
 }
 
-// doubts returns each field's.
-func (s sampler) doubts(g *grid) ([]doubt, error) {
-	symbols := s.file.FieldSymbols()
-	banded := func(field expr.Expr) bool { return math.IsNaN(s.solution.FieldError(field)) }
-	errs, err := s.solution.ErrorMap(g.points, slices.DeleteFunc(slices.Clone(symbols), banded)...)
-	all := make([]doubt, len(symbols))
-	for i := 0; i < len(symbols) && err == nil; i++ {
-		d := &all[i]
-		if d.band = banded(symbols[i]); d.band {
-			d.values, err = s.solution.Band(symbols[i], g.points)
-		} else if errs != nil {
-			d.values, errs = errs[0], errs[1:]
-		}
-		for j := range d.values {
-			d.values[j] += 0 * g.values[i][j] // NaN where the field is
-		}
-	}
-	return all, err
-}
-
-// errors returns the doubts that there are, with names for them.
-func (s sampler) errors(g *grid) (names []string, columns [][]float64, err error) {
-	doubts, err := s.doubts(g)
-	for i, d := range doubts {
-		if d.values != nil {
-			names, columns = append(names, s.file.Fields[i].Symbol.Name()+map[bool]string{false: ".error", true: ".stderr"}[d.band]), append(columns, d.values)
-		}
-	}
-	return names, columns, err
-}
-
-// sampler makes grids of a solution.
-type sampler struct {
-	file     *problemfile.File
-	solution *pinn.Solution
-}
-
-// ordered returns the variables of space, and then time, and then the parameters.
-func ordered(file *problemfile.File) []problemfile.Variable {
-	rank := func(v problemfile.Variable) int { return slices.Index([]bool{v.Space, v.Time, true}, true) }
-	return slices.SortedStableFunc(slices.Values(file.Variables), func(a, b problemfile.Variable) int { return rank(a) - rank(b) })
-}
-
-// grid returns one along some axes, of at most about that many points. Any other variable has the value
-// given, or else the middle of its range.
-func (s sampler) grid(axes []problemfile.Variable, total float64, at pinn.Points) (g *grid, err error) {
+// counts returns how many points each axis has, for about some total. Cells are about square in space, and each
+// count is odd, so that the middle is a point.
+func (s *sampler) counts(axes []variable, total float64) []int {
 	detail := max(1000, 100*s.solution.Windows)
 	if s.solution.Model == pinn.Patches {
 		detail = max(detail, (max(20*s.solution.Boxes, 2*s.solution.Steps)+999)/1000*1000)
 	}
-	side := min(int(math.Pow(total, 1/float64(len(axes))))/2*2, detail) + 1
-	g = &grid{axes: axes, counts: slices.Repeat([]int{max(side, 2)}, len(axes))}
-	var parts []pinn.Points
-	for i, v := range axes {
-		parts = append(parts, pinn.Line(v.Symbol, v.Low, v.High, g.counts[i]))
+	lengths, product := shownLengths(spaceOf(axes)), 1.0
+	for _, length := range lengths {
+		product *= length
 	}
-	for _, v := range s.file.Variables {
-		if at[v.Symbol] != nil {
-			parts = append(parts, pinn.Points{v.Symbol: at[v.Symbol]})
-		} else if !slices.Contains(axes, v) {
-			parts = append(parts, pinn.Points{v.Symbol: {(v.Low + v.High) / 2}})
+	counts, side := make([]int, len(axes)), math.Pow(total, 1/float64(len(axes)))
+	for i := range axes {
+		share := 1.0
+		if i < len(lengths) { // space comes first
+			share = lengths[i] / math.Pow(product, 1/float64(len(lengths)))
 		}
+		counts[i] = max(min(int(side*share+1e-6)/2*2, detail), 2) + 1
 	}
-	g.points = pinn.Grid(parts...)
-	if g.inside, err = s.file.Problem.Inside(g.points); err != nil {
-		return nil, err
-	}
-	if g.values, err = s.solution.EvalAll(g.points, s.file.FieldSymbols()...); err != nil {
-		return nil, err
-	}
-	for i, field := range s.file.Fields {
-		holds, err := s.file.Problem.Inside(g.points, field.Symbol)
-		if err != nil {
-			return nil, err
-		}
-		for j := range holds {
-			if !holds[j] {
-				g.values[i][j] = math.NaN()
-			}
-		}
-	}
-	return g, nil
+	return counts
 }
 
-// exact returns a field's exact solution on a grid, or nil if it has none.
-func (s sampler) exact(g *grid, field int) []float64 {
-	formula, ok := s.file.Exact[s.file.Fields[field].Symbol]
-	if !ok {
+// gridOf returns one of about some total of points, without those outside the domain.
+func (s *sampler) gridOf(axes []variable, total float64, at fixed) *grid {
+	return s.grid(lattice{axes, s.counts(axes, total), at, true})
+}
+
+func (s *sampler) grid(l lattice) *grid {
+	var parts []pinn.Points
+	key := fmt.Sprint(l.counts, l.masked)
+	for i, v := range l.axes {
+		parts, key = append(parts, pinn.Line(v.Symbol, v.Low, v.High, l.counts[i])), key+" "+v.Symbol.Name()
+	}
+	for _, v := range s.file.Variables {
+		if !slices.Contains(l.axes, v) {
+			parts, key = append(parts, pinn.Points{v.Symbol: {l.at.of(v)}}), key+fmt.Sprint(" ", l.at.of(v))
+		}
+	}
+	if s.grids[key] == nil {
+		g := &grid{lattice: l, points: pinn.Grid(parts...), values: map[*quantity][]float64{}, errors: map[*quantity][]float64{}}
+		if l.masked {
+			g.inside = s.inside(g.points)
+		} else {
+			g.inside = slices.Repeat([]bool{true}, g.points.Len())
+		}
+		s.grids[key] = g
+	}
+	return s.grids[key]
+}
+
+// narrowed returns the lattice along only those of its axes that are among some.
+func (l lattice) narrowed(axes []variable) lattice {
+	narrow := lattice{at: l.at}
+	for i, v := range l.axes {
+		if slices.Contains(axes, v) {
+			narrow.axes, narrow.counts = append(narrow.axes, v), append(narrow.counts, l.counts[i])
+		}
+	}
+	return narrow
+}
+
+// widen repeats a column of a narrowed lattice along the axes that it lacks.
+func (l lattice) widen(narrow lattice, column []float64) []float64 {
+	if column == nil {
 		return nil
 	}
-	values, _ := expr.Evaluate(g.points, formula) // it is of the variables alone
-	return values[0]
+	sources := []int{0}
+	for i, v := range l.axes {
+		longer, own := make([]int, 0, len(sources)*l.counts[i]), slices.Contains(narrow.axes, v)
+		for _, source := range sources {
+			for k := range l.counts[i] {
+				if own {
+					longer = append(longer, source*l.counts[i]+k)
+				} else {
+					longer = append(longer, source)
+				}
+			}
+		}
+		sources = longer
+	}
+	return pick(column, sources)
 }
+
+func pick(column []float64, indices []int) []float64 {
+	picked := make([]float64, len(indices))
+	for i, index := range indices {
+		picked[i] = column[index]
+	}
+	return picked
+}
+
+// moments returns n evenly spaced values of a variable, with both ends.
+func moments(v variable, n int) []float64 { return pinn.Line(v.Symbol, v.Low, v.High, n)[v.Symbol] }

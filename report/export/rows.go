@@ -8,10 +8,10 @@ import (
 	"strings"
 )
 
-// WriteHeader brackets a formula that starts with a sign, which a spreadsheet would work out.
+// WriteHeader brackets a formula that starts with a sign, = or @, which a spreadsheet would work out.
 func WriteHeader(w io.Writer, names []string) error {
 	for i, name := range names {
-		if names[i] = strings.Join(strings.Fields(name), " "); strings.ContainsAny(names[i][:1], "+-") {
+		if names[i] = strings.Join(strings.Fields(name), " "); strings.IndexAny(names[i], "+-=@") == 0 {
 			names[i] = "(" + names[i] + ")"
 		}
 	}

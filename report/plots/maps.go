@@ -3,64 +3,76 @@ package plots
 import (
 	"image"
 	"image/color"
-	paint "image/draw"
 	"math"
-	"slices"
-
-	"gonum.org/v1/plot"
-	"gonum.org/v1/plot/palette/moreland"
-	"gonum.org/v1/plot/plotter"
-	"gonum.org/v1/plot/vg"
-	"gonum.org/v1/plot/vg/draw"
 )
 
-// Range returns the least and the greatest of the finite values, moved apart if they are equal.
-func Range(values []float64) (low, high float64) {
-	values = slices.DeleteFunc(slices.Clone(values), func(x float64) bool { return !finite(x) })
-	if len(values) == 0 {
-		return 0, 1
-	}
-	if low, high = slices.Min(values), slices.Max(values); low == high {
-		high += max(math.Abs(high), 1)
-	}
-	return low, high
+// Map is a raster in colour. Where it has no value, the paper stays white.
+type Map struct {
+	Labels
+	Raster                  // with no Values, it gives only the axes
+	Scale       Scale       // or the zero value for the raster's own [Linear] one
+	Size        image.Point // in pixels, or 0 for a usual one that is not to scale
+	Outline     *Outline    // traced for that size, or nil
+	Marks       []Mark
+	Streamlines []Streamline
 }
 
-// Map returns a panel that colours values from low to high, with a colour bar. The points lie on an
-// evenly spaced grid, of at least 2 by 2, and need not fill it. A value beyond the bar takes its end's colour.
-func Map(labels Labels, xs, ys, values []float64, low, high float64) Panel {
-	return func(c draw.Canvas) error {
-		colours := moreland.ExtendedBlackBody()
-		if low < 0 && high > 0 && min(-low, high) > max(-low, high)/4 {
-			colours, high = moreland.SmoothBlueRed(), max(-low, high)
-			low = -high
-		}
-		colours.SetMin(low)
-		colours.SetMax(high)
+// Mark is a dot on a map. It has its value's colour, or is white if that is NaN.
+type Mark struct{ X, Y, Value float64 }
 
-		columns, rows := slices.Compact(slices.Sorted(slices.Values(xs))), slices.Compact(slices.Sorted(slices.Values(ys)))
-		cells := image.NewNRGBA(image.Rect(0, 0, len(columns), len(rows)))
-		paint.Draw(cells, cells.Bounds(), image.NewUniform(color.Gray{Y: 190}), image.Point{}, paint.Src) // where there is no value
-		for i, value := range values {
-			column, _ := slices.BinarySearch(columns, xs[i])
-			row, _ := slices.BinarySearch(rows, ys[i])
-			if colour, err := colours.At(min(max(value, low), high)); finite(value) && err == nil {
-				cells.Set(column, len(rows)-1-row, colour)
+// UsualSize is that of a map whose axes have different units.
+var UsualSize = image.Pt(380, 300)
+
+// Panel returns the map with its axes and its colour bar.
+func (m Map) Panel() Panel {
+	if m.Size == (image.Point{}) {
+		m.Size = UsualSize
+	}
+	if m.Scale.colours == nil {
+		m.Scale = Linear(m.Raster)
+	}
+	f := frame{Labels: m.Labels, x: axis{Span: m.Raster.X.drawable()}, y: axis{Span: m.Raster.Y.drawable()}, size: m.Size}
+	bar := m.Scale.bar(m.Size.Y)
+	return f.panel(bar.width(), func(c canvas) {
+		if m.Values != nil {
+			m.paint(c)
+		}
+		if m.Outline != nil {
+			c.stroke(ink, 1, m.Outline.lines...)
+		}
+		drawStreamlines(c, f, m.Streamlines)
+		radius := markRadius(len(m.Marks))
+		for _, mark := range m.Marks {
+			colour := color.RGBA{255, 255, 255, 255}
+			if !math.IsNaN(mark.Value) {
+				colour = m.Scale.colour(mark.Value)
+			}
+			c.fill(color.NRGBA{A: 150}, disc(f.place(mark.X, mark.Y), radius+0.8))
+			c.fill(colour, disc(f.place(mark.X, mark.Y), radius))
+		}
+		bar.draw(c.moved(m.Size.X, 0))
+	})
+}
+
+// paint interpolates places on the scale, and not values, which spares each pixel a logarithm.
+func (m *Map) paint(c canvas) {
+	shares := m.Raster
+	shares.Values = make([]float64, len(m.Values))
+	for i, value := range m.Values {
+		if shares.Values[i] = math.NaN(); finite(value) {
+			shares.Values[i] = m.Scale.share(min(max(value, m.Scale.Low), m.Scale.High))
+		}
+	}
+	dx, dy := 1/float64(m.Size.X), 1/float64(m.Size.Y)
+	for y := range m.Size.Y {
+		for x := range m.Size.X {
+			share, known := shares.at((float64(x)+0.5)*dx, (float64(y)+0.5)*dy)
+			switch {
+			case known > 0 && m.Outline != nil:
+				c.set(x, y, onWhite(m.Scale.colours.at(share), min(float64(m.Outline.cover[y*m.Size.X+x]), 1)))
+			case known > 1:
+				c.set(x, y, m.Scale.colours.at(share))
 			}
 		}
-		dx, dy := (columns[1]-columns[0])/2, (rows[1]-rows[0])/2
-		p := labels.plot()
-		p.Add(plotter.NewImage(cells, columns[0]-dx, rows[0]-dy, columns[len(columns)-1]+dx, rows[len(rows)-1]+dy))
-		bar, barWidth := plot.New(), 0.75*vg.Inch
-		bar.HideX()
-		bar.Add(&plotter.ColorBar{ColorMap: colours, Vertical: true})
-		for _, tick := range bar.Y.Tick.Marker.Ticks(low, high) {
-			barWidth = max(barWidth, bar.Y.Tick.Label.Width(tick.Label)+0.45*vg.Inch)
-		}
-		main := draw.Crop(c, 0, -barWidth-4, 0, 0)
-		p.Draw(main)
-		drawn := p.DataCanvas(main)
-		bar.Draw(draw.Crop(c, c.Size().X-barWidth, 0, drawn.Min.Y-c.Min.Y-4, drawn.Max.Y-c.Max.Y))
-		return nil
 	}
 }

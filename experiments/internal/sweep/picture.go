@@ -29,12 +29,14 @@ func picture(b problems.Benchmark, scorer *problems.Scorer, output int, values [
 			plots.Curves(labels("absolute error"), false, plots.Curve{Name: "PINN", X: xs, Y: errs}))
 	}
 	ys := scorer.Points[b.Axes[1]]
-	low, high := plots.Range(reference)
-	_, worst := plots.Range(errs)
+	scale := plots.Between(plots.Range(reference))
+	panel := func(title string, values []float64, scale plots.Scale) plots.Panel {
+		return plots.Map{Labels: labels(title), Raster: plots.Gridded(xs, ys, values), Scale: scale}.Panel()
+	}
 	return plots.Figure(
-		plots.Map(labels(name+", reference"), xs, ys, reference, low, high),
-		plots.Map(labels(name+", PINN"), xs, ys, values, low, high),
-		plots.Map(labels("absolute error"), xs, ys, errs, 0, worst))
+		panel(name+", reference", reference, scale),
+		panel(name+", PINN", values, scale),
+		panel("absolute error", errs, plots.Between(plots.Span{High: plots.Range(errs).High})))
 }
 
 // timelines draws the error against the time for each row of the best recipe, with a line for each seed.
