@@ -60,6 +60,7 @@ func Write(out *folder.Folder, file *problemfile.File, solution *pinn.Solution, 
 	e.draw(lossFile, []plots.Panel{plots.Curves(plots.Labels{Title: "scaled loss", X: "step"}, true, history)})
 	e.tables(result)
 	e.meshes()
+	e.findReach()
 	e.pictures()
 	e.fits()
 	e.flows()

@@ -58,17 +58,34 @@ func conserved(residual, x, y expr.Expr) (pairs [][2]expr.Expr) {
 	for _, u := range by(x) {
 		for _, v := range by(y) {
 			factor := expr.Diff(residual, u.D(x))
-			if u == v || factor != expr.Diff(residual, v.D(y)) || slices.ContainsFunc(fieldsIn(factor), func(f expr.Expr) bool { return f == u || f == v }) {
+			own := func(symbol expr.Expr) bool {
+				field, _ := symbol.Derivative()
+				return field == u || field == v
+			}
+			if u == v || factor.Contains(own) || !alike(factor, expr.Diff(residual, v.D(y))) {
 				continue
 			}
 			still := map[expr.Expr]expr.Expr{u: expr.Const(0), v: expr.Const(0), u.D(x): expr.Const(0), v.D(y): expr.Const(0)}
 			rest := expr.Symbols(expr.Substitute(still)(residual))
-			if !slices.ContainsFunc(rest, func(e expr.Expr) bool { of, _ := e.Derivative(); return isField(e) || of == u || of == v }) {
+			if !slices.ContainsFunc(rest, isField) && !slices.ContainsFunc(rest, own) {
 				pairs = append(pairs, [2]expr.Expr{u, v})
 			}
 		}
 	}
 	return pairs
+}
+
+// alike reports whether two formulas agree at a few arbitrary values of their symbols, as x/x and 1 do.
+func alike(a, b expr.Expr) bool {
+	if a == b {
+		return true
+	}
+	points := expr.Points{}
+	for i, symbol := range expr.Symbols(a, b) {
+		points[symbol] = []float64{1 / (math.Phi + float64(i)), math.E + float64(i)}
+	}
+	values, err := expr.Evaluate(points, a.Div(b))
+	return err == nil && !slices.ContainsFunc(values[0], func(ratio float64) bool { return !(math.Abs(ratio-1) < 1e-12) })
 }
 
 // flows draws each one's streamlines over its speed, at the last time.
@@ -80,7 +97,7 @@ func (e *exporter) flows() {
 			parts = append(parts, e.quantities[slices.Index(e.file.FieldSymbols(), field)])
 		}
 		space, frames := meshAxes(e.file)
-		c := &cut{plane: planesOf(space, flowSide, [2]int{0, 1})[0], grid: e.gridOf(space, e.meshPoints(), frames[len(frames)-1]), outlines: map[string]*plots.Outline{}}
+		c := &cut{plane: planesOf(space, flowSide, [2]int{0, 1})[0], grid: e.gridOf(space, e.meshPoints(), frames[min(e.reached, len(frames)-1)]), outlines: map[string]*plots.Outline{}}
 		velocity := e.values(c.grid, parts...)
 		speed := make([]float64, len(velocity[0]))
 		for i := range speed {

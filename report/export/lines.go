@@ -16,7 +16,7 @@ func (e *exporter) drawLines(quantities []*quantity) {
 	g := e.ownGrid(quantities, quantities[0].axes, finePoints, nil)
 	values, errs := e.values(g, quantities...), e.errors(g, quantities...)
 	for i, q := range quantities {
-		l := line{q, along.Symbol.Name(), g.points[along.Symbol], values[i], errs[i], e.exact(g, q)}
+		l := line{q, along.Symbol.Name(), e.estimateName(), g.points[along.Symbol], values[i], errs[i], e.exact(g, q)}
 		var dots []plots.Curve
 		for _, r := range e.readingsOf(q) {
 			dots = append(dots, dotsOf("readings", r.Points[along.Symbol], r.Values, r.Sigma))
@@ -46,14 +46,14 @@ func (e *exporter) drawLaws(laws []*quantity) {
 			}
 			return pick(column, order)
 		}
-		e.draw(q.picture, line{q, q.argument.Name(), sorted(arguments), sorted(values[k]), sorted(errs[k]), sorted(e.exact(g, q))}.panels(nil))
+		e.draw(q.picture, line{q, q.argument.Name(), e.estimateName(), sorted(arguments), sorted(values[k]), sorted(errs[k]), sorted(e.exact(g, q))}.panels(nil))
 	}
 }
 
 // line is a quantity against one thing. Its errors and its exact values may be nil.
 type line struct {
 	*quantity
-	against                   string
+	against, estimate         string // the names of that thing, and of the errors
 	xs, values, errors, exact []float64
 }
 
@@ -62,9 +62,9 @@ func (l line) panels(dots []plots.Curve) []plots.Panel {
 	curves := []plots.Curve{{X: l.xs, Y: l.values}}
 	var errs []plots.Curve
 	if l.errors != nil && l.kind == unknownFunction {
-		curves[0].Name, curves[0].Spread = "± 2 standard errors", floats.ScaleTo(make([]float64, len(l.xs)), 2, l.errors)
+		curves[0].Name, curves[0].Spread = "fitted ± 2 standard errors", floats.ScaleTo(make([]float64, len(l.xs)), 2, l.errors)
 	} else if l.errors != nil {
-		errs = append(errs, plots.Curve{Name: "estimated", X: l.xs, Y: slices.Clone(l.errors)})
+		errs = append(errs, plots.Curve{Name: l.estimate, X: l.xs, Y: slices.Clone(l.errors)})
 	}
 	if l.exact != nil {
 		misses := make([]float64, len(l.xs))

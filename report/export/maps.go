@@ -19,7 +19,7 @@ type cut struct {
 }
 
 // cutsOf returns those that show some quantities. A solid has a slice across each axis, at the last time. Otherwise
-// the first two axes are the plane, and time or else a third axis has three values.
+// the first two axes are the plane, and the third has three values.
 func (s *sampler) cutsOf(quantities []*quantity) (cuts []*cut) {
 	axes := quantities[0].axes
 	add := func(p plane, total float64, at fixed, withErrors bool) {
@@ -32,19 +32,19 @@ func (s *sampler) cutsOf(quantities []*quantity) (cuts []*cut) {
 	case len(space) > 2:
 		var at fixed
 		if timed {
-			at = at.with(time, time.High)
+			at = at.with(time, moments(time, frameCount)[s.reached])
 		}
 		for i, p := range planesOf(space[:3], sliceSide, [2]int{0, 1}, [2]int{0, 2}, [2]int{1, 2}) {
 			add(p, s.afford(coarsePoints), at.with(space[2-i], s.slicePlace(space[:3], 2-i)), true)
 		}
 	default:
-		third := axes[2]
-		if len(space) == 2 && timed {
-			third = time
+		third, last := axes[2], frameCount-1 // time comes straight after space
+		if third.Time {
+			last = s.reached
 		}
 		frames := moments(third, frameCount) // so that the meshes' values serve
-		for i, x := range []float64{frames[0], frames[frameCount/2], frames[frameCount-1]} {
-			add(planeOf(axes[0], axes[1]), s.meshPoints(), fixed{third.Symbol: x}, i == 2)
+		for _, i := range slices.Compact([]int{0, last / 2, last}) {
+			add(planeOf(axes[0], axes[1]), s.meshPoints(), fixed{third.Symbol: frames[i]}, i == last)
 		}
 	}
 	return cuts
@@ -89,7 +89,10 @@ func (e *exporter) drawMaps(quantities []*quantity) {
 				continue
 			}
 			if errs := e.errors(c.grid, q)[0]; errs != nil {
-				what := map[bool]string{true: "standard error of ", false: "estimated error in "}[q.kind == unknownFunction]
+				what := e.estimateName() + " error in "
+				if q.kind == unknownFunction {
+					what = "standard error of "
+				}
 				estimated = append(estimated, e.mapOf(c, q.formula, what+title, errs))
 			}
 			if errs := e.trueError(c.grid, q); errs != nil {

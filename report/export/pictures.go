@@ -42,6 +42,14 @@ func (s *sampler) fillsSpace(axes []variable) bool {
 	return len(spaceOf(axes)) == len(spaceOf(s.file.Variables))
 }
 
+// estimateName says what kind of error an estimate is of. In a fit it leaves out what the readings' noise does.
+func (s *sampler) estimateName() string {
+	if len(s.file.Readings) > 0 {
+		return "solver's"
+	}
+	return "estimated"
+}
+
 // placeOf says where a grid lies among a quantity's other axes, as in " at t = 1", or is empty if there are none.
 func placeOf(g *grid, q *quantity) string {
 	var parts []string

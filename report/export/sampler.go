@@ -17,12 +17,13 @@ type sampler struct {
 	solution   *pinn.Solution
 	quantities []*quantity
 	everywhere map[expr.Expr]bool // the fields with an equation that holds throughout the domain
+	reached    int                // the last frame of time that pictures may show
 	grids      map[string]*grid
 	err        error
 }
 
 func newSampler(file *problemfile.File, solution *pinn.Solution) *sampler {
-	s := &sampler{file: file, solution: solution, quantities: quantitiesOf(file), everywhere: map[expr.Expr]bool{}, grids: map[string]*grid{}}
+	s := &sampler{file: file, solution: solution, quantities: quantitiesOf(file), everywhere: map[expr.Expr]bool{}, reached: frameCount - 1, grids: map[string]*grid{}}
 	for term := range file.Terms {
 		if residual, everywhere := term.Formula(); everywhere {
 			for _, field := range fieldsIn(residual) {
@@ -31,6 +32,16 @@ func newSampler(file *problemfile.File, solution *pinn.Solution) *sampler {
 		}
 	}
 	return s
+}
+
+// findReach ends the pictures' times where an unfinished solve did, since they would be blank after that.
+func (s *sampler) findReach() {
+	if time, ok := timeOf(s.file.Variables); ok {
+		values := s.eval(s.quantities[0].formula, s.grid(lattice{axes: []variable{time}, counts: []int{frameCount}}).points)
+		if first := slices.IndexFunc(values, math.IsNaN); first > 0 {
+			s.reached = first - 1
+		}
+	}
 }
 
 // afford returns a grid's usual number of points, or fewer if there are so many quantities that files would be huge.

@@ -143,7 +143,10 @@ func (a axis) decades(intervals float64) (ticks []tick) {
 	return ticks
 }
 
-// brief returns a number with three digits, and an exponent as the ticks write theirs.
+// brief returns a number with about three digits, and an exponent as the ticks write theirs.
 func brief(x float64) string {
+	if size := math.Abs(x); size >= 100 && size < 1e5 {
+		return fmt.Sprintf("%.0f", x)
+	}
 	return strings.NewReplacer("e+0", "e", "e+", "e", "e-0", "e-").Replace(fmt.Sprintf("%.3g", x))
 }

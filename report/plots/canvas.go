@@ -4,6 +4,7 @@ import (
 	"image"
 	"image/color"
 	"math"
+	"sort"
 
 	"gonum.org/v1/plot"
 	"gonum.org/v1/plot/font"
@@ -109,11 +110,12 @@ func textWidth(text string, size float64) float64 {
 
 // elide cuts a text short to fit a width.
 func elide(text string, size, width float64) string {
-	runes := []rune(text)
-	for n := min(len(runes), int(width)); n > 0 && textWidth(text, size) > width; n-- {
-		text = string(runes[:n-1]) + "…"
+	if textWidth(text, size) <= width {
+		return text
 	}
-	return text
+	runes := []rune(text)
+	cut := func(n int) string { return string(runes[:n]) + "…" }
+	return cut(sort.Search(len(runes)-1, func(n int) bool { return textWidth(cut(n+1), size) > width }))
 }
 
 // The share of a text's width that lies before its place.

@@ -18,6 +18,8 @@ type Curve struct {
 	Paired bool // with the curve before it, whose colour it takes
 }
 
+const bandAlpha = 70
+
 // Chart is curves on common axes.
 type Chart struct {
 	Labels
@@ -59,6 +61,8 @@ func (chart Chart) Panel() Panel {
 			sample := []point{key, key.plus(22, point{1, 0})}
 			if curve.Dots {
 				sample = []point{key.plus(11, point{1, 0})}
+			} else if curve.Spread != nil {
+				c.fill(translucent(colour, bandAlpha), []point{{key.x, key.y - 5}, {key.x + 22, key.y - 5}, {key.x + 22, key.y + 5}, {key.x, key.y + 5}})
 			}
 			curve.draw(c, colour, 3, [][]point{sample})
 			c.text(elide(curve.Name, tickSize, longestName), tickSize, key.plus(keyWidth-10, point{1, 0}), starting)
@@ -153,7 +157,7 @@ func (curve Curve) drawSpread(c canvas, f frame, colour color.RGBA) {
 	var lower, upper []point
 	shade := func() {
 		slices.Reverse(upper)
-		c.fill(translucent(colour, 70), append(lower, upper...))
+		c.fill(translucent(colour, bandAlpha), append(lower, upper...))
 		lower, upper = nil, nil
 	}
 	for i := range curve.Spread {

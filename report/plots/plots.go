@@ -3,6 +3,7 @@ package plots
 
 import (
 	"bytes"
+	"errors"
 	"image"
 	"image/png"
 	"math"
@@ -26,7 +27,10 @@ func Rows(groups ...[]Panel) ([]byte, error) {
 	for _, group := range groups {
 		rows = append(rows, wrap(group)...)
 	}
-	whole := image.Pt(1, 1)
+	if rows == nil {
+		return nil, errors.New("a figure needs a panel")
+	}
+	var whole image.Point
 	for _, row := range rows {
 		whole = image.Pt(max(whole.X, extent(row).X), whole.Y+extent(row).Y)
 	}
