@@ -205,7 +205,7 @@ func TestAFitHasItsPictureAndItsBand(t *testing.T) {
 		readings += fmt.Sprintln(x, ",", x*x+0.01*math.Sin(float64(i*i)))
 	}
 	r := exported(t, load(t, `fields = ["u"]
-equations = ["u_x = a", "u = 0 where x = 0"]
+equations = ["u_xx = a", "u = x where boundary"]
 [variables]
 x = [0, 1]
 [unknowns]

@@ -103,7 +103,7 @@ func (t *tracer) through(seed point) []point {
 	}
 	behind := t.follow(seed, -1)
 	slices.Reverse(behind)
-	line := append(behind, ahead[1:]...)
+	line := slices.Concat(behind, ahead[1:])
 	if len(line) >= shortest {
 		return line
 	}
