@@ -161,21 +161,16 @@ func (e *tableEntry) build() (*table.Table, error) {
 	made, err := table.New(e.key, e.how, e.values, e.args...)
 	if conflict, ok := errors.AsType[*table.ConflictError](err); ok {
 		first, second := conflict.First, conflict.Second
+		var place []string
+		for _, a := range e.args {
+			place = append(place, fmt.Sprintf("%s = %v", a.Name, a.Values[first]))
+		}
 		return nil, &sheet.Error{File: e.path, Line: e.lines[second], Message: fmt.Sprintf(
 			"at %s, %s is %v here and %v on line %d: remove one, or name in of the column that tells them apart",
-			e.place(func(arg int) float64 { return e.args[arg].Values[first] }), e.column, e.values[second], e.values[first], e.lines[first])}
+			strings.Join(place, ", "), e.column, e.values[second], e.values[first], e.lines[first])}
 	}
 	if err != nil {
 		return nil, fmt.Errorf("%s in %s: %w", e.key, e.path, err)
 	}
 	return made, nil
-}
-
-// place says where some values of the arguments are, as in "x = 1, y = 2".
-func (e *tableEntry) place(value func(arg int) float64) string {
-	var parts []string
-	for arg, a := range e.args {
-		parts = append(parts, fmt.Sprintf("%s = %.6g", a.Name, value(arg)))
-	}
-	return strings.Join(parts, ", ")
 }

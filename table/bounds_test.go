@@ -23,13 +23,13 @@ func family(k expr.Function) []expr.Function {
 }
 
 // checkBounds tries boxes of all sizes in and about the unit cube.
-func checkBounds(t *testing.T, f expr.Function) {
+func checkBounds(t *testing.T, f expr.Function, trials int) {
 	t.Helper()
 	random := rand.New(rand.NewPCG(2, 3))
 	anything := expr.Interval{Low: math.Inf(-1), High: math.Inf(1)}
 	whole := f.Bounds([3]expr.Interval{anything, anything, anything})
 	size := max(-whole.Low, whole.High)
-	for trial := range 150 {
+	for trial := range trials {
 		var box [3]expr.Interval
 		width := []float64{0, 1e-12, 0.01, 0.1, 1}[trial%5]
 		for arg := range box {
@@ -57,7 +57,7 @@ func TestBoundsOnGridsHoldAndCloseIn(t *testing.T) {
 	for dimensions, points := range [][]point{grid(evenly(3000)), grid(evenly(150), evenly(90)), grid(evenly(20), evenly(9), evenly(14))} {
 		for _, how := range interpolations {
 			for _, f := range family(tabulate(t, how, dimensions+1, points, func(p point) float64 { return wavy(point{9 * p[0], 3 * p[1], p[2]}) })) {
-				checkBounds(t, f)
+				checkBounds(t, f, 150)
 			}
 		}
 	}

@@ -44,6 +44,13 @@ func (l *lattice) size() int {
 	return size
 }
 
+func (l *lattice) place(node int) (p vec) {
+	for arg, levels := range slices.Backward(l.levels) {
+		p[arg], node = levels[node%len(levels)], node/len(levels)
+	}
+	return p
+}
+
 // isRounded reports whether some levels differ only by rounding.
 func (l *lattice) isRounded() bool {
 	for _, levels := range l.levels {

@@ -22,6 +22,11 @@ type rows struct {
 	span       box
 	knots      [3][]float64
 	smoothness int
+
+	// Of scattered rows:
+	missing      int // nodes of their lattice
+	firstMissing vec
+	mesh         *mesh // nil for nearest
 }
 
 // ConflictError is two rows with the same arguments and different values. Rows count from 0.
@@ -71,14 +76,14 @@ func (r *rows) interpolate(values []float64, args []Argument) (pieces, error) {
 	for arg, levels := range l.levels {
 		r.span.low[arg], r.span.high[arg] = levels[0], levels[len(levels)-1]
 	}
-	picked := make([]float64, len(distinct))
+	picked, nodes := make([]float64, len(distinct)), make([]int, len(distinct))
 	for i, row := range distinct {
-		picked[i] = values[row]
+		picked[i], nodes[i] = values[row], l.nodes[row]
 	}
 	if len(distinct) == l.size() {
 		return r.onGrid(l.levels, picked, args)
 	}
-	return nil, errors.New("its rows are no full grid")
+	return r.scattered(l, nodes, picked, args)
 }
 
 func (r *rows) checkEnough(l *lattice, count int) error {

@@ -53,7 +53,8 @@ type pieces interface {
 }
 
 // New returns the table with one value for each row of the arguments. It keeps none of the slices. Rows that are
-// repeated count once, and two that differ only in their values give a [*ConflictError].
+// repeated count once, and two that differ only in their values give a [*ConflictError]. A cubic through positive
+// values is refused if it goes below 0.
 func New(name string, how Interpolation, values []float64, args ...Argument) (*Table, error) {
 	if err := checkColumns(how, values, args); err != nil {
 		return nil, err
@@ -67,6 +68,11 @@ func New(name string, how Interpolation, values []float64, args ...Argument) (*T
 		return nil, err
 	}
 	r.root = newTable(r, [3]int{}, made)
+	if how == Cubic {
+		if err := r.root.checkSign(values, args); err != nil {
+			return nil, err
+		}
+	}
 	return r.root, nil
 }
 
@@ -153,10 +159,10 @@ func (t *Table) At(a, b, c float64) float64 {
 	return t.pieces.at(p)
 }
 
-// flatAt reports whether t is a derivative by an argument that is past the span by more than rounding.
+// flatAt reports whether t is a derivative by an argument that is past the span by more than rounding, even to float32.
 func (t *Table) flatAt(arg int, x float64) bool {
 	low, high := t.span.low[arg], t.span.high[arg]
-	slack := 1e-9*(high-low) + 4*epsilon*max(-low, high)
+	slack := min(0x1p-23*max(-low, high), Slack*(high-low))
 	return t.orders[arg] > 0 && (x < low-slack || x > high+slack)
 }
 

@@ -236,3 +236,29 @@ func TestRefusals(t *testing.T) {
 		t.Errorf("got %v for two values at one place", err)
 	}
 }
+
+func TestACubicMayNotTurnPositiveValuesNegative(t *testing.T) {
+	x := table.Argument{Name: "x", Values: evenly(8)}
+	_, err := table.New("k", table.Cubic, []float64{1, 1, 1, 1, 50, 50, 50, 50}, x)
+	if err == nil || !strings.Contains(err.Error(), "swings to -") {
+		t.Errorf("got %v", err)
+	}
+	if _, err := table.New("k", table.Cubic, []float64{9, 9, 9, 9, 50, 50, 50, 50}, x); err != nil {
+		t.Error(err)
+	}
+	source := line(t, table.Cubic, x.Values, []float64{0, 0, 0, 0, 50, 50, 50, 50})
+	if p, found := source.Below(-1, [3]expr.Interval{}); !found || source.At(p[0], 0, 0) >= -1 {
+		t.Errorf("found %v at %v", found, p)
+	}
+}
+
+func TestEvaluationAllocatesNothing(t *testing.T) {
+	for _, points := range [][]point{grid(evenly(5), evenly(5), evenly(5)), scatter(50, 1)} {
+		for _, how := range interpolations {
+			k := tabulate(t, how, 3, points, wavy)
+			if n := testing.AllocsPerRun(5, func() { k.At(0.5, 0.4, 0.3); k.At(1, 1, 1) }); n > 0 {
+				t.Errorf("%v allocates %v times", how, n)
+			}
+		}
+	}
+}

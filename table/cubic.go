@@ -1,0 +1,60 @@
+package table
+
+// cubicOn returns cubics through values at a mesh's points, with continuous slopes. They reproduce any quadratic.
+//
+// A Bezier coefficient is the cubic's blossom at three corners of its part. Where two of those are corners a and b of
+// the cell, the data give it: see [hermite.blossom]. Slopes are continuous between parts if it is affine in the rest.
+// So with r the innermost of the three, blossom(p, q, r) is the sum of p[a] q[b] blossom(a, b, r) over a and b.
+func cubicOn(m *mesh, values []float64) *bezier {
+	b, gradients, n := newBezier(newSplit(m), 3), fitGradients(m, values), m.dimensions+1
+	for c := range int32(len(m.cells)) {
+		h := hermite{corners: m.corners(c)}
+		base := values[m.cells[c].corners[0]] // differences from it lose fewer digits
+		for i, corner := range m.cells[c].corners[:n] {
+			h.values[i], h.gradients[i] = values[corner]-base, gradients[corner]
+		}
+		for part := range b.parts {
+			corners, coefficients := b.partWeights(c, part), b.ofPart(c, part)
+			for i, power := range powers[n][3] {
+				three := make([]*weights, 0, 3)
+				for k, times := range power {
+					for range times {
+						three = append(three, &corners[k])
+					}
+				}
+				coefficients[i] = base + h.spread(three[0], three[1], h.corners.at(three[2]))
+			}
+		}
+	}
+	return b
+}
+
+// hermite is the value and the gradient at each corner of a cell.
+type hermite struct {
+	corners, gradients simplex
+	values             [4]float64
+}
+
+func (h *hermite) spread(p, q *weights, r vec) (sum float64) {
+	for a := range p {
+		for b := range q {
+			if share := p[a] * q[b]; share != 0 {
+				sum += share * h.blossom(a, b, r)
+			}
+		}
+	}
+	return sum
+}
+
+// blossom returns that at two corners and any point. At one corner twice, it is the tangent plane a third of the way
+// to the point. At the ends of an edge, it is such that the slope across the edge varies linearly along it.
+func (h *hermite) blossom(a, b int, r vec) float64 {
+	from := r.sub(h.corners[a])
+	if a == b {
+		return h.values[a] + h.gradients[a].dot(from)/3
+	}
+	edge := h.corners[b].sub(h.corners[a])
+	along := from.dot(edge) / edge.square()
+	across := from.sub(edge.scale(along))
+	return (1-along)*h.blossom(a, a, h.corners[b]) + along*h.blossom(b, b, h.corners[a]) + h.gradients[a].add(h.gradients[b]).dot(across)/6
+}
