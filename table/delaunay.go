@@ -41,11 +41,12 @@ type seam struct {
 var errTangled = errors.New("its rows lie on a few long lines, which makes too many tetrahedra: thin them out along those lines")
 
 // triangulate returns cells that fill the convex hull of some snapped points, starting from one that is not flat.
+// It is quick if points that are close in the list are close in space.
 func triangulate(dimensions int, points []vec, first [4]int32) ([]cell, error) {
 	const mostCells = 3_000_000 // points in space have about 7 each, but may have as many as there are points
 	d := &delaunay{predicates: predicates{dimensions: dimensions}, points: points}
 	d.start(first)
-	for _, point := range insertionOrder(points) {
+	for _, point := range insertionOrder(len(points)) {
 		if d.insert(point); len(d.cells) > mostCells {
 			return nil, errTangled
 		}
@@ -53,22 +54,16 @@ func triangulate(dimensions int, points []vec, first [4]int32) ([]cell, error) {
 	return compact(d.cells, func(c int32) bool { return d.marks[c] != removed && d.infiniteCorner(c) < 0 }), nil
 }
 
-// insertionOrder goes in random rounds of doubling size, which keeps cavities small, and through each round along a
-// Z-shaped curve, which keeps walks short.
-func insertionOrder(points []vec) []int32 {
-	const bitsEach = 21
-	keys, order := make([]uint64, len(points)), make([]int32, len(points))
-	for i, p := range points {
+// insertionOrder goes in random rounds of doubling size, which keeps cavities small, and through each round in the
+// points' own order, which keeps walks short.
+func insertionOrder(count int) []int32 {
+	order := make([]int32, count)
+	for i := range order {
 		order[i] = int32(i)
-		for axis, x := range p {
-			for bit, whole := 0, uint64(x*(1<<bitsEach-1)); bit < bitsEach; bit++ {
-				keys[i] |= whole >> bit & 1 << (3*bit + axis)
-			}
-		}
 	}
-	rand.New(rand.NewPCG(1, 2)).Shuffle(len(order), func(i, j int) { order[i], order[j] = order[j], order[i] })
-	for end := len(order); end > 1; end /= 2 {
-		slices.SortFunc(order[end/2:end], func(a, b int32) int { return cmp.Compare(keys[a], keys[b]) })
+	rand.New(rand.NewPCG(1, 2)).Shuffle(count, func(i, j int) { order[i], order[j] = order[j], order[i] })
+	for end := count; end > 1; end /= 2 {
+		slices.Sort(order[end/2 : end])
 	}
 	return order
 }

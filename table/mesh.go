@@ -101,7 +101,9 @@ func (m *mesh) bucket(p *vec) (index int) {
 // finds most. The tree serves where rows are crowded, and outside the hull.
 func (m *mesh) locate(p vec) (int32, weights) {
 	const steps = 24
-	for c, step := m.starts[m.bucket(&p)], 0; c != none && step < steps; step++ {
+	c := int32(0)
+	for next, step := m.starts[m.bucket(&p)], 0; next != none && step < steps; step++ {
+		c = next
 		w, worst := m.weigh(c, &p), 0
 		for i := range m.dimensions + 1 {
 			if w[i] < w[worst] {
@@ -111,46 +113,52 @@ func (m *mesh) locate(p vec) (int32, weights) {
 		if w[worst] >= -16*epsilon {
 			return c, w
 		}
-		c = m.cells[c].neighbours[worst]
+		next = m.cells[c].neighbours[worst]
 	}
-	c, _ := m.nearest(&p)
+	c = m.nearest(&p, c)
 	s := m.corners(c)
 	w, _ := s.closest(m.dimensions+1, &p)
 	return c, w
 }
 
-// weigh is [simplex.weigh] for a cell. Most of an evaluation is spent here, so the plane has its own few products.
+// weigh is [simplex.weigh] for a cell, by Cramer's rule. Most of an evaluation is spent here, and Go keeps single
+// numbers in registers but not arrays.
 func (m *mesh) weigh(c int32, p *vec) weights {
-	if m.dimensions == 3 {
-		s := m.corners(c)
-		return s.weigh(4, p)
-	}
 	corners := &m.cells[c].corners
 	o, a, b := &m.points[corners[0]], &m.points[corners[1]], &m.points[corners[2]]
 	ax, ay, bx, by, x, y := a[0]-o[0], a[1]-o[1], b[0]-o[0], b[1]-o[1], p[0]-o[0], p[1]-o[1]
-	area := ax*by - ay*bx
-	if area <= 0 {
-		return weights{-1, -1, -1}
+	ab, pb, ap := ax*by-ay*bx, x*by-y*bx, ax*y-ay*x
+	whole, u, v, w := ab, pb, ap, 0.0
+	if m.dimensions == 3 {
+		d := &m.points[corners[3]]
+		az, bz, z, dx, dy, dz := a[2]-o[2], b[2]-o[2], p[2]-o[2], d[0]-o[0], d[1]-o[1], d[2]-o[2]
+		ad, bd, pd := ax*dy-ay*dx, bx*dy-by*dx, x*dy-y*dx
+		whole, u, v, w = az*bd-bz*ad+dz*ab, z*bd-bz*pd+dz*pb, az*pd-z*ad+dz*ap, z*ab-az*pb-bz*ap
 	}
-	u, v := (x*by-y*bx)/area, (ax*y-ay*x)/area
-	return weights{1 - u - v, u, v}
+	if whole <= 0 {
+		return weights{-1, -1, -1, -1}
+	}
+	u, v, w = u/whole, v/whole, w/whole
+	return weights{1 - u - v - w, u, v, w}
 }
 
-// nearest returns the cell closest to a place, and the square of its distance. That is 0 if it is only rounding.
-func (m *mesh) nearest(p *vec) (int32, float64) {
+// nearest returns the cell closest to a place. A good guess saves looking at most others.
+func (m *mesh) nearest(p *vec, guess int32) int32 {
 	least := math.Inf(1)
-	return m.tree.nearest(p, func(c int32) float64 {
+	squareTo := func(c int32) float64 {
 		s := m.corners(c)
 		if around := s.box(m.dimensions + 1); around.gap(p, p) >= least {
 			return least
 		}
 		_, square := s.closest(m.dimensions+1, p)
 		if square < 16*epsilon*epsilon {
-			square = 0
+			square = 0 // which ends the search
 		}
 		least = min(least, square)
 		return square
-	})
+	}
+	c, _ := m.tree.closer(m.tree.root(), p, squareTo, guess, squareTo(guess))
+	return c
 }
 
 // distance returns that from a place to the nearest cell.

@@ -46,14 +46,15 @@ func (r *rows) scattered(l *lattice, nodes []int, values []float64, args []Argum
 	for i, node := range nodes {
 		points[i] = f.of(l.place(node))
 	}
+	index, points, values := newPointTree(points, values)
 	if r.how == Nearest {
-		everywhere := 1e6 // times the rows' extent: there are no ends, but distances must stay finite
+		const everywhere = 1e6 // times the rows' extent: there are no ends, but distances must stay finite
 		for arg := range args {
 			if f.scale[arg] > 0 {
 				r.span.low[arg], r.span.high[arg] = r.span.low[arg]-everywhere/f.scale[arg], r.span.high[arg]+everywhere/f.scale[arg]
 			}
 		}
-		return newVoronoi(f, points, values), nil
+		return newVoronoi(f, index, points, values), nil
 	}
 	m, err := newMesh(len(args), f, points, f.of(r.span.high))
 	if err != nil {

@@ -1,8 +1,6 @@
 package table
 
 import (
-	"math"
-
 	"github.com/gopinn/gopinn/expr"
 )
 
@@ -43,6 +41,16 @@ func newTree(count int, boxOf func(item int32) box) *tree {
 	}
 	t.build(t.root(), all, boxOf)
 	return t
+}
+
+// newPointTree returns a tree of some points, and those with their values in its order. So neighbours share the cache.
+func newPointTree(points []vec, values []float64) (*tree, []vec, []float64) {
+	t := newTree(len(points), func(i int32) box { return box{points[i], points[i]} })
+	sorted, theirs := make([]vec, len(points)), make([]float64, len(points))
+	for i, item := range t.items {
+		sorted[i], theirs[i], t.items[i] = points[item], values[item], int32(i)
+	}
+	return t, sorted, theirs
 }
 
 func (t *tree) build(b branch, all []centred, boxOf func(item int32) box) {
@@ -98,11 +106,8 @@ func partition(items []centred, n, axis int) {
 	}
 }
 
-// nearest returns the item closest to a place, and the square of its distance. The function gives that square for any.
-func (t *tree) nearest(p *vec, square func(item int32) float64) (item int32, least float64) {
-	return t.closer(t.root(), p, square, 0, math.Inf(1))
-}
-
+// closer returns the item of a branch that is closest to a place, and the square of its distance, unless none beats
+// the best so far. The function gives that square for any item.
 func (t *tree) closer(b branch, p *vec, square func(item int32) float64, best int32, least float64) (int32, float64) {
 	if b.isLeaf() {
 		for _, item := range t.items[b.from:b.to] {

@@ -15,21 +15,18 @@ type voronoi struct {
 	ranges []expr.Interval
 }
 
-func newVoronoi(f frame, points []vec, values []float64) *voronoi {
-	v := &voronoi{frame: f, tree: newTree(len(points), func(i int32) box { return box{points[i], points[i]} })}
-	for i, item := range v.tree.items { // in the tree's order, neighbours share the cache
-		v.points, v.values, v.tree.items[i] = append(v.points, points[item]), append(v.values, values[item]), int32(i)
-	}
+func newVoronoi(f frame, t *tree, points []vec, values []float64) *voronoi {
+	v := &voronoi{frame: f, tree: t, points: points, values: values}
 	v.ranges = v.tree.ranges(func(i int32) expr.Interval { return include(nothing, v.values[i]) })
 	return v
 }
 
 func (v *voronoi) nearest(p vec) (int32, float64) {
-	return v.tree.nearest(&p, func(i int32) float64 {
+	return v.tree.closer(v.tree.root(), &p, func(i int32) float64 {
 		q := &v.points[i]
 		x, y, z := q[0]-p[0], q[1]-p[1], q[2]-p[2]
 		return x*x + y*y + z*z
-	})
+	}, 0, math.Inf(1))
 }
 
 func (v *voronoi) at(p vec) float64 {
