@@ -35,6 +35,7 @@ type chunk struct {
 	// by lists the variables that each expression is differentiated by. One backward pass gives them all.
 	by     map[expr.Expr][]expr.Expr
 	varied map[expr.Expr]bool // the variables in those lists
+	depths map[expr.Expr]int  // the most derivatives that are taken of each part
 }
 
 // narrowed returns a chunk of the same batch, with its columns in the present scope.
@@ -53,7 +54,7 @@ func New(p *plan.Plan) *Engine {
 	e, options := &Engine{plan: *p, termWeights: p.TermWeights()}, p.Model.Weights.Options()
 	firstTerm := 0
 	for index, b := range p.Batches {
-		whole := chunk{batch: b, index: index, firstTerm: firstTerm, by: map[expr.Expr][]expr.Expr{}, varied: map[expr.Expr]bool{}}
+		whole := chunk{batch: b, index: index, firstTerm: firstTerm, by: map[expr.Expr][]expr.Expr{}, varied: map[expr.Expr]bool{}, depths: depths(b.Residuals())}
 		for _, part := range expr.Sort(b.Residuals()...) {
 			if args := part.Args(); part.Op() == expr.OpD {
 				whole.by[args[0]], whole.varied[args[1]] = append(whole.by[args[0]], args[1]), true

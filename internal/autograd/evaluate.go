@@ -52,6 +52,8 @@ func (ev *evaluator) compute(e expr.Expr) torch.Tensor {
 		test := ev.value(args[0]).Detach()
 		taken := test.IfPositive(ev.value(expr.Const(1)), ev.value(expr.Const(0)))
 		return test.IfPositive(ev.branch(taken).value(args[1]), ev.branch(taken.Neg().Shift(1)).value(args[2]))
+	case expr.OpCall:
+		return ev.call(e)
 	default:
 		if k, rest := e.Factor(); k != 1 {
 			return ev.value(rest).Scale(k)

@@ -52,7 +52,7 @@ func (o *Opener) Open(ctx context.Context, p *plan.Plan) (plan.Engine, error) {
 	if err == nil && o.onGPU {
 		err = o.prove(ctx, p, engine)
 	}
-	if errors.Is(err, kernel.ErrOpaque) || errors.Is(err, kernel.ErrNoCompiler) || errors.Is(err, errDisagrees) {
+	if errors.Is(err, kernel.ErrOpaque) || errors.Is(err, kernel.ErrCall) || errors.Is(err, kernel.ErrNoCompiler) || errors.Is(err, errDisagrees) {
 		o.mutex.Lock()
 		defer o.mutex.Unlock()
 		o.autograd, o.notes = true, []string{fmt.Sprintf("the slower autograd engine ran, because %v", err)}

@@ -45,10 +45,10 @@ func (l *lowering) matrix(layer *models.Linear) Matrix {
 	return Matrix{l.offsets[layer.Weight], shape[0], shape[1]}
 }
 
-func (l *lowering) batch(b plan.Batch) Batch {
+// batch lowers one, given its [plan.Model.Passes], which it overwrites.
+func (l *lowering) batch(b plan.Batch, passes []plan.Pass, residuals []expr.Expr) Batch {
 	l.columns = nil
 	batch := Batch{Points: b.Points.Len(), Typical: cmp.Or(b.Typical, b.Points.Len()), Terms: len(b.Terms)}
-	passes, residuals := l.model.Passes(b)
 	given := l.liftGiven(passes, residuals)
 	point, reads := &batch.Point, map[expr.Expr]expr.Expr{}
 	var outs []expr.Expr

@@ -19,7 +19,8 @@ func Interpret(m *plan.Model, weights []float64, batches ...plan.Batch) (residua
 	}
 	l.forwardOnly = true
 	for _, b := range batches {
-		lowered := l.batch(b)
+		passes, terms := m.Passes(b)
+		lowered := l.batch(b, passes, terms)
 		columns, err := expr.Evaluate(b.Points, lowered.Columns...)
 		if err != nil {
 			return nil, err

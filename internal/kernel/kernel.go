@@ -83,6 +83,7 @@ const (
 // The reasons that a plan which is sound can have no kernel.
 var (
 	ErrOpaque     = errors.New("the kernel compiler cannot see into the network")
+	ErrCall       = errors.New("a kernel cannot hold a large or scattered table, or a shape, that depends on a field or an unknown")
 	ErrNoCompiler = errors.New("there is no compiler for kernels")
 )
 
@@ -101,7 +102,11 @@ func Lower(p *plan.Plan) (*Kernel, error) {
 	slices.SortFunc(k.Matrices, func(a, b Matrix) int { return a.Offset - b.Offset })
 	k.Matrices = slices.Compact(k.Matrices)
 	for _, b := range p.Batches {
-		batch := l.batch(b)
+		passes, residuals := p.Model.Passes(b)
+		if err := l.unrollCalls(passes, residuals); err != nil {
+			return nil, err
+		}
+		batch := l.batch(b, passes, residuals)
 		batch.FirstTerm = k.Terms
 		k.Batches, k.Terms = append(k.Batches, batch), k.Terms+batch.Terms
 	}
