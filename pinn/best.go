@@ -53,7 +53,7 @@ func (s Settings) config(system *form.System, start time.Time) strategy.Config {
 	if s.Steps == 0 {
 		c.Time = cmp.Or(s.Time, time.Minute)
 	}
-	c.Patches, c.Networks, c.Accuracy = s.usesPatches(system), s.Model != Patches, cmp.Or(s.Accuracy, s.Tolerance, 1e-5)
+	c.Patches, c.Networks, c.Accuracy = s.usesPatches(system), s.Model != Patches && system.NeedsPatches() == nil, cmp.Or(s.Accuracy, s.Tolerance, 1e-5)
 	c.Exhaustive = s.Accuracy == 0 && (s.Tolerance != 0 || s.Steps != 0)
 	c.Tolerance = cmp.Or(s.Tolerance, min(s.Accuracy/100, 1e-10), map[torch.DType]float64{torch.Float32: 1e-6, torch.Float64: 1e-10}[c.Network.Machine.Options.DType])
 	c.Progress = func(steps int, loss float64) {
@@ -91,6 +91,10 @@ func trainBest(ctx context.Context, p *Problem, s Settings) (*Solution, error) {
 	if err == nil {
 		err = solution.measureUnweighted(in)
 	}
+	var outputs []estimate.Output
+	if err == nil {
+		outputs, err = solution.measureOutputs()
+	}
 	switch notFinite, diverged := errors.AsType[*strategy.NotFiniteError](err); {
 	case result.Stop == strategy.Interrupted:
 		solution.Status = Interrupted
@@ -102,7 +106,10 @@ func trainBest(ctx context.Context, p *Problem, s Settings) (*Solution, error) {
 		if rough := checkSmooth(in.system, c.Network.Activation); rough != nil {
 			result.Evidence.Faults = append(result.Evidence.Faults, rough.Error())
 		}
-		verdict := estimate.Judge(estimate.Case{Evidence: result.Evidence, System: c.Network.System, Accuracy: s.Accuracy, Hurried: result.Stop >= strategy.OutOfSteps})
+		verdict := estimate.Judge(estimate.Case{
+			Evidence: result.Evidence, System: c.Network.System, Accuracy: s.Accuracy, Hurried: result.Stop >= strategy.OutOfSteps,
+			Outputs: outputs, Overrun: estimate.Overrun(c.Network.System, solution.evaluator),
+		})
 		solution.Notes, solution.stdErrs = append(solution.Notes, verdict.Notes...), verdict.StdErrs
 		if verdict.Reasons != nil {
 			solution.Status, err = Unsolved, &UnsolvedError{verdict.Reasons}
@@ -118,6 +125,9 @@ func (s Settings) solution(system *form.System, r *strategy.Result) *Solution {
 	made.Boxes, made.evidence, made.Fit = r.Boxes, r.Evidence, newFit(r.Evidence)
 	if worst := r.Evidence.Error.Worst(); finite.All(worst) {
 		made.ErrorEstimate = worst
+	}
+	if other := r.Evidence.Error.Other; other != nil {
+		made.evidence.Error.Other = integrating(system, other)
 	}
 	made.Windows, made.Notes, made.checkpoint = r.Windows, r.Notes, r.Checkpoint
 	for _, t := range r.Evidence.Terms {
@@ -139,4 +149,12 @@ func (s *Solution) measureUnweighted(in *Inspection) error {
 		s.Terms[t.ID].Loss = floats.Dot(residuals, residuals) / float64(len(residuals))
 	}
 	return nil
+}
+
+func (s *Solution) measureOutputs() ([]estimate.Output, error) {
+	outputs, err := estimate.Outputs(s.system, s.evaluator, s.evidence.Error, true)
+	for _, o := range outputs {
+		s.Outputs = append(s.Outputs, Output{o.Name, o.Value, o.Error})
+	}
+	return outputs, err
 }

@@ -18,6 +18,9 @@ type redrawn struct {
 
 // batches gives each set its points of the grid, for the recipe [Plain]. Sets with the same points share a batch.
 func (p *Problem) batches(system *form.System, grid []int) (batches []plan.Batch, changing []redrawn, err error) {
+	if err := system.NeedsPatches(); err != nil {
+		return nil, nil, fmt.Errorf("the plain recipe cannot take this problem, because %w", err)
+	}
 	var axes []Points
 	for _, set := range system.Sets {
 		if set.Region != nil {

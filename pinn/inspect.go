@@ -66,8 +66,13 @@ func (p *Problem) inspect(s Settings) (*Inspection, error) {
 	if len(system.Weighted().Sets) == 0 {
 		faults = append(faults, form.Fault{Err: errors.New("every term has a weight of 0, so there is nothing to solve")})
 	}
-	if err := patch.Unsuited(system.Weighted()); s.Model == Patches && err != nil {
-		faults = append(faults, form.Fault{Err: fmt.Errorf("patches cannot take this problem, because %w: choose the network", err)})
+	switch unsuited, needed := patch.Unsuited(system.Weighted()), system.Weighted().NeedsPatches(); {
+	case needed != nil && unsuited != nil:
+		faults = append(faults, form.Fault{Err: fmt.Errorf("a network cannot take this problem, because %w, and patches cannot, because %w", needed, unsuited)})
+	case needed != nil && !s.usesPatches(system):
+		faults = append(faults, form.Fault{Err: fmt.Errorf("a network cannot take this problem, because %w: leave out the settings that only a network has", needed)})
+	case s.Model == Patches && unsuited != nil:
+		faults = append(faults, form.Fault{Err: fmt.Errorf("patches cannot take this problem, because %w: choose the network", unsuited)})
 	}
 	if faults == nil {
 		faults = system.CheckConditions()

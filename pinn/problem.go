@@ -21,10 +21,11 @@ import (
 // Problem is what to solve. Its methods only take notes: [Train] reports all their faults together.
 // Training does not change it, so several trainings may share one.
 type Problem struct {
-	stated form.Problem
-	terms  []*Term // by their IDs
-	names  map[string]bool
-	faults form.Faults
+	stated  form.Problem
+	terms   []*Term // by their IDs
+	names   map[string]bool
+	extents []*form.Extent
+	faults  form.Faults
 }
 
 // New returns an empty problem.
@@ -72,21 +73,6 @@ func (p *Problem) Parameter(name string, low, high float64) expr.Expr {
 // Space and Periodic variables, in the order of their declaration.
 func (p *Problem) Domain(shape *geometry.Shape) { p.stated.Shape = shape }
 
-// Normal returns the derivative of e along the outward normal, for a term on the boundary. Declare all
-// the variables first.
-func (p *Problem) Normal(e expr.Expr) expr.Expr {
-	var parts []expr.Expr
-	for _, v := range p.stated.Variables {
-		if v.Spatial() {
-			parts = append(parts, v.Normal().Mul(e.D(v.Symbol)))
-		}
-	}
-	if parts == nil {
-		p.fault("a normal derivative needs a variable of space")
-	}
-	return expr.Sum(parts...)
-}
-
 func (p *Problem) variable(name string, low, high float64, kind region.Kind) expr.Expr {
 	if !finite.All(low, high, high-low) || low >= high {
 		p.fault("%s runs from %v to %v, but a range must be finite and rise", name, low, high)
@@ -129,7 +115,26 @@ func (p *Problem) Unknown(name string, start float64) expr.Expr {
 	return p.starting(symbol, start)
 }
 
-// UnknownFunction declares a function of some inputs to estimate. It starts as a constant.
+// MaxModes is the most that [Problem.Modes] may ask for.
+const MaxModes = form.MaxModes
+
+// Modes declares an eigenvalue, and asks for that many of the lowest. The terms must be linear in the fields with no
+// source, and straight lines in the eigenvalue or in its square. Each mode is scaled so that the integral of its fields'
+// squares is 1.
+func (p *Problem) Modes(name string, count int) expr.Expr {
+	symbol := expr.Var(p.declare(name))
+	if p.stated.Modes != nil || count < 1 || count > MaxModes {
+		p.fault("a problem has one eigenvalue, with from 1 to %d modes", MaxModes)
+	}
+	p.stated.Modes = &form.Modes{Symbol: symbol, Count: count}
+	return symbol
+}
+
+// Mode returns a formula of the fields and the eigenvalue as it is in one mode, for a [Solution] to evaluate. The
+// lowest is 1. It panics on a problem with no [Problem.Modes].
+func (p *Problem) Mode(i int, formula expr.Expr) expr.Expr { return p.stated.InMode(i)(formula) }
+
+// UnknownFunction declares a function to estimate, of some variables or fields. It starts as a constant.
 func (p *Problem) UnknownFunction(name string, start float64, inputs ...expr.Expr) expr.Expr {
 	return p.starting(p.Field(name, inputs...), start)
 }

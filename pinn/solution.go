@@ -70,6 +70,7 @@ type Solution struct {
 	Boxes   int   // of Patches: the most at any time
 	// ErrorEstimate is the worst field's [Solution.FieldError]. It is NaN if there is none.
 	ErrorEstimate float64
+	Outputs       []Output // those of [Problem.Output], and then any eigenvalues; only Best gives them
 	Fit           *Fit     // or nil if there are no readings
 	Method        Method   // that Best ran
 	Windows       int      // that Best split the time into
@@ -79,6 +80,7 @@ type Solution struct {
 
 	system     *form.System
 	model      model.Model
+	evaluator  model.Model // that, with integrals
 	evidence   estimate.Evidence
 	stdErrs    []float64              // of the numbers that training moves
 	checkpoint func() ([]byte, error) // if Best has trained it
@@ -87,9 +89,17 @@ type Solution struct {
 func newSolution(system *form.System, m model.Model, device Device, autograd bool) *Solution {
 	device, _ = device.resolve()
 	if _, patches := m.(*patch.Model); patches {
-		return &Solution{Model: Patches, ErrorEstimate: math.NaN(), Device: CPU, system: system, model: m}
+		return &Solution{Model: Patches, ErrorEstimate: math.NaN(), Device: CPU, system: system, model: m, evaluator: integrating(system, m)}
 	}
-	return &Solution{Model: Network, ErrorEstimate: math.NaN(), Engine: map[bool]Engine{true: Autograd}[autograd], Device: device, system: system, model: m}
+	return &Solution{Model: Network, ErrorEstimate: math.NaN(), Engine: map[bool]Engine{true: Autograd}[autograd], Device: device, system: system, model: m, evaluator: integrating(system, m)}
+}
+
+// integrating returns a model that can work out a system's integrals.
+func integrating(system *form.System, m model.Model) model.Model {
+	if _, can := m.(estimate.Integrator); can {
+		return m
+	}
+	return patch.NewIntegrator(system, m, 1)
 }
 
 // orPanic is for misuse, and for a lack of memory.
@@ -101,7 +111,7 @@ func orPanic[T any](value T, err error) T {
 }
 
 // Eval returns the value at each point of any expression of the variables, fields and unknowns,
-// derivatives included. It is NaN at times that training has not reached.
+// derivatives and integrals included. It is NaN at times that training has not reached.
 func (s *Solution) Eval(e expr.Expr, points Points) ([]float64, error) {
 	values, err := s.EvalAll(points, e)
 	if err != nil {
@@ -119,7 +129,7 @@ func (s *Solution) EvalAll(points Points, formulas ...expr.Expr) ([][]float64, e
 	if err != nil {
 		return nil, err
 	}
-	return s.model.Eval(points, lowered)
+	return s.evaluator.Eval(points, lowered)
 }
 
 // lower returns some formulas as the model takes them, if they can be evaluated at some points.

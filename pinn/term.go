@@ -22,6 +22,9 @@ type TermError struct {
 func (e *TermError) Error() string { return e.Term.stated.Name + ": " + e.Err.Error() }
 func (e *TermError) Unwrap() error { return e.Err }
 
+// OutputError is a fault in what [Problem.Output] was given.
+type OutputError = form.ReportError
+
 // Equate adds the term left - right, which holds throughout the domain unless told otherwise.
 func (p *Problem) Equate(name string, left, right expr.Expr) *Term {
 	t := &Term{form.Term{ID: len(p.terms), Name: name, Formula: left.Sub(right), Weight: 1}}
@@ -85,7 +88,8 @@ var Boundary = Region{part: region.Part{Boundary: true}}
 // the fields that have its highest derivative.
 var Otherwise = Region{part: region.Part{Boundary: true}, otherwise: true}
 
-// Along returns the part of the boundary that lies on a shape's surface.
+// Along returns the part of the boundary that lies on a shape's surface. If there is none, or if the term joins fields
+// whose equations hold in different places, it is the part of that surface inside the domain.
 func Along(shape *geometry.Shape) Region {
 	return Region{part: region.Part{Boundary: true, Shape: shape}}
 }
@@ -100,3 +104,6 @@ func Less(a, b expr.Expr) Region { return Region{part: region.Part{Test: b.Sub(a
 
 // AtMost returns the region where a <= b.
 func AtMost(a, b expr.Expr) Region { return Region{part: region.Part{Test: b.Sub(a), OrZero: true}} }
+
+// Holds returns the region where a condition on the variables, such as [Problem.In], is 1 and not 0.
+func Holds(condition expr.Expr) Region { return Less(expr.Const(0.5), condition) }

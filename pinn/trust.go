@@ -25,7 +25,7 @@ func (s *Solution) ErrorMap(points Points, formulas ...expr.Expr) ([][]float64, 
 	if err != nil || len(formulas) == 0 {
 		return nil, err
 	}
-	return s.evidence.Error.At(s.model, points, lowered)
+	return s.evidence.Error.At(s.evaluator, points, lowered)
 }
 
 // Band returns the standard error of an unknown function at each point. It is nil if that was not worked out.
@@ -51,6 +51,15 @@ func (s *Solution) Correlation(a, b expr.Expr) float64 {
 	_, slopeA := s.valueAndSlope(a)
 	_, slopeB := s.valueAndSlope(b)
 	return math.Copysign(1, slopeA*slopeB) * correlations[slices.Index(unknowns, b)]
+}
+
+// Output is a formula that the problem asks for, and how well it is known.
+type Output struct {
+	Name  string
+	Value float64 // NaN for one that varies
+	// Error is about how far off a number is, in its own units, or for one that varies its L2 error over its spread. In a
+	// fit it leaves out what the readings' noise does. It is NaN if there is no estimate.
+	Error float64
 }
 
 // Fit is how well the readings are met.

@@ -14,7 +14,6 @@ import (
 )
 
 func (r *reader) readData(list node) {
-	r.normal = false
 	for _, n := range r.items(list) {
 		r.entries(n, "file", "sigma", "weight")
 		file := r.get(n, "file")
@@ -24,8 +23,7 @@ func (r *reader) readData(list node) {
 			r.ok(file, r.readReadings(n, name))
 		}
 	}
-	r.normal = true
-	if estimates := len(r.Unknowns) > 0 || r.Fields[len(r.Fields)-1].Of != nil; estimates && list.value == nil {
+	if estimates := len(r.Unknowns) > 0 || r.Fields[len(r.Fields)-1].Of != nil; estimates && !r.modal && list.value == nil {
 		r.Warnings = append(r.Warnings, "there are unknowns but no [[data]], so only the conditions can determine them")
 	}
 }

@@ -1,11 +1,14 @@
 package problemfile
 
 import (
+	"fmt"
 	"math"
 	"slices"
+	"strings"
 
 	"github.com/gopinn/gopinn/expr"
 	"github.com/gopinn/gopinn/internal/suggest"
+	"github.com/gopinn/gopinn/pinn"
 )
 
 // declare reads all that the networks depend on, and reports whether the terms can be read after it.
@@ -42,13 +45,17 @@ func (r *reader) declare(root node) bool {
 	for _, n := range r.entries(r.get(root, "tables")) {
 		r.name(n.key, tabulated, n, expr.Expr{})
 	}
+	for _, n := range r.entries(r.get(root, "outputs")) {
+		if text, _ := n.value.(string); strings.TrimSpace(text) != n.key || r.names[n.key] == nil || r.names[n.key].kind == field {
+			r.name(n.key, definition, n, expr.Expr{}) // unless it only asks for a name that there is
+		}
+	}
 	r.declareShapes(r.get(root, "shapes"))
 	if !ok {
 		return false
 	}
 
-	r.readRanges(variables, parameters, r.variables(r.get(root, "periodic")))
-	r.normal = true
+	r.readRanges(variables, parameters, r.listed(r.get(root, "periodic"), variable))
 	for _, symbol := range r.Problem.Fields(fieldNames) {
 		r.Fields = append(r.Fields, Field{Symbol: symbol})
 	}
@@ -60,16 +67,16 @@ func (r *reader) declare(root node) bool {
 	return true
 }
 
-// variables returns those that a list names.
-func (r *reader) variables(list node) (symbols []expr.Expr) {
+// listed returns the symbols that a list names, which must be of some kinds.
+func (r *reader) listed(list node, kinds ...kind) (symbols []expr.Expr) {
 	for _, n := range r.items(list) {
 		name, ok := r.text(n)
-		switch symbol := expr.Var(name); {
-		case !ok || slices.Contains(symbols, symbol):
-		case !r.isVariable(symbol):
-			r.fault(n, "%.40q is no variable: %s", name, suggest.Instead(name, r.namesOf(variable), "declare it under [variables]"))
-		default:
-			symbols = append(symbols, symbol)
+		switch m := r.names[name]; {
+		case !ok:
+		case m == nil || !slices.Contains(kinds, m.kind):
+			r.fault(n, "%.40q is no variable: %s", name, suggest.Instead(name, r.namesOf(kinds...), "declare it under [variables]"))
+		case !slices.Contains(symbols, m.value):
+			symbols = append(symbols, m.value)
 		}
 	}
 	return symbols
@@ -102,6 +109,18 @@ func (r *reader) readRange(n node) (low, high float64) {
 		r.fault(n, "%s needs its two ends, as in %[1]s = [0, 1.5]; a single number belongs under [define]", n.key)
 		return 0, 1
 	}
+	if slices.ContainsFunc(ends, func(end node) bool { return r.names[fmt.Sprint(end.value)] == nil && infinite(end.value) }) {
+		r.ok(n, errInfinite)
+		return 0, 1
+	}
+	for _, end := range ends {
+		if e, ok := r.formula(end); !ok {
+			return 0, 1
+		} else if slices.ContainsFunc(expr.Symbols(e), func(e expr.Expr) bool { return !r.isVariable(e) || e.Name() == "t" }) {
+			r.ok(n, fmt.Errorf("the ends of %s must be numbers, and %w", n.key, errMoving))
+			return 0, 1
+		}
+	}
 	low, okLow := r.number(ends[0], 0)
 	high, okHigh := r.number(ends[1], 0)
 	switch {
@@ -117,9 +136,13 @@ func (r *reader) readRange(n node) (low, high float64) {
 }
 
 func (r *reader) readUnknown(n node) {
+	if r.get(n, "modes").value != nil {
+		r.readModes(n)
+		return
+	}
 	startAt := n
 	if _, table := n.value.(map[string]any); table {
-		r.entries(n, "start", "min", "max", "of")
+		r.entries(n, "start", "min", "max", "of", "modes")
 		if startAt = r.get(n, "start"); startAt.value == nil {
 			r.fault(n, "%s needs a first guess, as in %[1]s = { start = 1 }", n.key)
 		}
@@ -134,13 +157,36 @@ func (r *reader) readUnknown(n node) {
 	if of := r.get(n, "of"); of.value == nil {
 		r.Unknowns = append(r.Unknowns, r.Problem.Unknown(n.key, start))
 	} else {
-		inputs := r.variables(of)
+		inputs := r.listed(of, variable, field)
 		if len(r.items(of)) == 0 {
 			r.fault(of, `of needs a variable, as in of = ["x"]`)
 		}
 		r.Fields = append(r.Fields, Field{r.Problem.UnknownFunction(n.key, start, inputs...), inputs})
 	}
 	r.Problem.Bound(symbol, low, high)
+}
+
+// readModes puts each mode's fields and eigenvalue in place of those that the equations are written in.
+func (r *reader) readModes(n node) {
+	r.entries(n, "modes")
+	count, ok := r.number(r.get(n, "modes"), 0)
+	if ok && (count < 1 || count > pinn.MaxModes || count != math.Trunc(count) || r.modal) {
+		r.fault(n, "one unknown may have modes, and their number is a whole one from 1 to %d", pinn.MaxModes)
+	}
+	if r.faults != nil {
+		return
+	}
+	eigenvalue, fields := r.Problem.Modes(n.key, int(count)), r.Fields
+	r.Fields, r.modal = nil, true
+	for i := 1; i <= int(count); i++ {
+		r.Unknowns = append(r.Unknowns, r.Problem.Mode(i, eigenvalue))
+		r.name(r.Problem.Mode(i, eigenvalue).Name(), unknown, n, r.Problem.Mode(i, eigenvalue))
+		for _, f := range fields {
+			f.Symbol = r.Problem.Mode(i, f.Symbol)
+			r.Fields = append(r.Fields, f)
+			r.name(f.Symbol.Name(), field, n, f.Symbol)
+		}
+	}
 }
 
 // target returns the symbol that an entry's key names, which must be of some kinds.

@@ -80,6 +80,10 @@ func (r *reader) regions(at node, s *expr.Syntax) []pinn.Region {
 		return []pinn.Region{pinn.Boundary}
 	case s.IsName() && s.Token == "otherwise" && r.names[s.Token] == nil:
 		return []pinn.Region{pinn.Otherwise}
+	case s.Token == "inside" && s.Call || s.Token == "not":
+		if condition, ok := r.build(at, s); ok {
+			return []pinn.Region{pinn.Holds(condition)}
+		}
 	case s.IsName():
 		if made, err := r.shape(s.Token); r.ok(at, err) {
 			return []pinn.Region{pinn.Along(made)}
@@ -87,7 +91,7 @@ func (r *reader) regions(at node, s *expr.Syntax) []pinn.Region {
 	case slices.Contains([]string{"=", "<", "<=", ">", ">="}, s.Token):
 		return r.comparison(at, s)
 	default:
-		r.fault(at, "%.60q is no region: write boundary, otherwise, a shape's name, x = value, or an inequality", s.Text)
+		r.fault(at, "%.60q is no region: write boundary, otherwise, a shape's name, inside(shape), x = value, or an inequality", s.Text)
 	}
 	return nil
 }
@@ -102,12 +106,19 @@ func (r *reader) comparison(at node, s *expr.Syntax) []pinn.Region {
 		a, b = b, a
 	}
 	switch {
+	case s.Token != "=" && slices.ContainsFunc(expr.Symbols(a, b), func(e expr.Expr) bool { return !r.isVariable(e) }):
+		r.ok(at, fmt.Errorf("an inequality may use only the variables: in %.60q, %w", s.Text, errMoving))
+		return nil
 	case len(s.Token) == 2:
 		return []pinn.Region{pinn.AtMost(a, b)}
 	case s.Token != "=":
 		return []pinn.Region{pinn.Less(a, b)}
 	case !r.isVariable(a):
 		r.fault(at, "%.60q is no region: write a variable = a number, or for a curve declare a shape", s.Text)
+		return nil
+	}
+	if slices.ContainsFunc(expr.Symbols(b), func(e expr.Expr) bool { return !r.isVariable(e) || e.Name() == "t" }) {
+		r.ok(at, fmt.Errorf("in %.60q, %w", s.Text, errMoving))
 		return nil
 	}
 	value, _ := r.constant(at, fmt.Sprintf("the value of %v in a where", a), b, true)

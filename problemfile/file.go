@@ -15,6 +15,7 @@ import (
 
 	"github.com/gopinn/gopinn/expr"
 	"github.com/gopinn/gopinn/geometry"
+	"github.com/gopinn/gopinn/internal/region"
 	"github.com/gopinn/gopinn/internal/setting"
 	"github.com/gopinn/gopinn/internal/sheet"
 	"github.com/gopinn/gopinn/pinn"
@@ -93,11 +94,13 @@ type reader struct {
 	faults  []*sheet.Error
 	digest  hash.Hash
 
-	names  map[string]*meaning
-	shapes map[string]*geometry.Shape
-	whole  bool     // whether the equations are read, and not only what a saved model needs
-	open   []string // the definitions being worked out
-	normal bool     // whether a formula may have a normal derivative
+	names       map[string]*meaning
+	shapes      map[string]*geometry.Shape
+	whole       bool     // whether the data are read, and not only what a saved model needs
+	open        []string // the definitions being worked out
+	building    node     // whose formula is
+	outputLines map[string]int
+	modal       bool // whether modes are asked for
 }
 
 // errListed is the fault of a formula that uses another, whose own fault is listed already.
@@ -146,7 +149,7 @@ func Load(path string, overrides ...string) (*File, error) {
 	return read(Source{Path: path, Text: string(text), Overrides: overrides, Attached: map[string][]byte{}}, true)
 }
 
-// Declarations reads a file's text as far as a saved model needs it: with no equations and no data.
+// Declarations reads a file's text as far as a saved model needs it: with no data.
 func Declarations(name, text string) (*File, error) {
 	return Source{Path: name, Text: text}.Declarations()
 }
@@ -160,7 +163,7 @@ func read(source Source, whole bool) (*File, error) {
 	}
 	r := &reader{
 		File:  &File{Source: source, Problem: pinn.New(), Exact: map[expr.Expr]expr.Expr{}, Train: map[string]string{}, Terms: map[*pinn.Term]Place{}},
-		whole: whole, digest: sha256.New(), names: map[string]*meaning{}, shapes: map[string]*geometry.Shape{},
+		whole: whole, digest: sha256.New(), names: map[string]*meaning{}, shapes: map[string]*geometry.Shape{}, outputLines: map[string]int{},
 	}
 	r.scope = r
 	root, ok := r.decode()
@@ -168,8 +171,14 @@ func read(source Source, whole bool) (*File, error) {
 		r.entries(root, "fields", "equations", "periodic", "domain", "variables", "parameters", "define", "shapes", "tables", "unknowns", "data", "outputs", "trial", "exact", "train")
 		ok = r.override(root) && r.declare(root)
 	}
+	// A saved model needs the equations only for their materials, and one from before there were any may not pass today's checks.
+	if faults := r.faults; ok {
+		if r.readEquations(r.get(root, "equations")); !whole {
+			r.faults = faults
+		}
+		r.readOutputs(r.get(root, "outputs"))
+	}
 	if ok && whole {
-		r.readEquations(r.get(root, "equations"))
 		r.readData(r.get(root, "data"))
 		r.readExact(r.get(root, "exact"))
 		r.readTrain(r.get(root, "train"))
@@ -208,6 +217,8 @@ func (f *File) Inspect(s pinn.Settings) (*pinn.Inspection, error) {
 			}
 		} else if inTerm, ok := errors.AsType[*pinn.TermError](err); ok {
 			r.ok(node{line: f.Terms[inTerm.Term].Line}, err)
+		} else if inOutput, ok := errors.AsType[*pinn.OutputError](err); ok {
+			r.ok(node{line: f.scope.outputLines[inOutput.Name]}, err)
 		} else {
 			r.ok(node{line: 1}, err)
 		}
@@ -218,8 +229,22 @@ func (f *File) Inspect(s pinn.Settings) (*pinn.Inspection, error) {
 
 // Formula returns the expression for a formula of the file's names. It is not safe for concurrent use.
 func (f *File) Formula(text string) (expr.Expr, error) {
-	f.scope.normal = false
-	return expr.Parse(text, f.scope.value)
+	s, err := expr.ParseSyntax(text)
+	if err != nil {
+		return expr.Expr{}, err
+	}
+	r := f.scope
+	r.faults = nil
+	e, ok := r.build(node{}, s)
+	if !ok {
+		return e, errors.New(append(r.faults, &sheet.Error{Message: errListed.Error()})[0].Message)
+	}
+	if slices.ContainsFunc(f.Variables, func(v Variable) bool {
+		return slices.Contains(expr.Symbols(e), region.Variable{Symbol: v.Symbol}.Normal())
+	}) {
+		return e, errors.New("a normal has a meaning only on a boundary: take its mean or its integral there")
+	}
+	return e, nil
 }
 
 func (r *reader) readTrain(table node) {

@@ -9,6 +9,7 @@ import (
 	"strings"
 
 	"github.com/gopinn/gopinn/expr"
+	"github.com/gopinn/gopinn/internal/region"
 	"github.com/gopinn/gopinn/internal/suggest"
 )
 
@@ -27,7 +28,9 @@ const (
 type meaning struct {
 	kind   kind
 	at     node
-	value  expr.Expr // zero for a shape, and for a definition that has not been worked out
+	value  expr.Expr   // zero for a shape, and for a definition that has not been worked out
+	vector *bool       // whether a definition is one, once that is known
+	parts  []expr.Expr // of that
 	used   bool
 	broken bool // its fault is listed
 }
@@ -68,6 +71,9 @@ func (r *reader) value(name string) (expr.Expr, error) {
 	}
 	if m.used = true; m.value != (expr.Expr{}) {
 		return m.value, nil
+	}
+	if r.isVector(&expr.Syntax{Token: name}, deepestVector) {
+		return expr.Expr{}, fmt.Errorf("%s is a vector: put it in div or dot", name)
 	}
 	err := r.workOut(name, func() (ok bool) {
 		if m.kind == tabulated {
@@ -126,6 +132,12 @@ func (r *reader) derivative(name string) (e expr.Expr, err error) {
 		}
 		return r.differentiate(e, ways[0])
 	}
+	if i := slices.IndexFunc(r.Variables, func(v Variable) bool { return v.Space && name == "n_"+v.Symbol.Name() }); i >= 0 {
+		return region.Variable{Symbol: r.Variables[i].Symbol}.Normal(), nil
+	}
+	if beyond := beyondUs(name); beyond != nil {
+		return expr.Expr{}, beyond
+	}
 	advice := "it is not declared: add it under [define]"
 	if name == "e" {
 		advice = "write exp(x) for e^x, or add e under [define]"
@@ -161,8 +173,8 @@ func (r *reader) differentiate(e expr.Expr, by []string) (_ expr.Expr, err error
 		switch {
 		case r.isVariable(expr.Var(name)):
 			e, err = expr.Differentiate(e, expr.Var(name))
-		case !r.normal || !slices.ContainsFunc(r.Variables, func(v Variable) bool { return v.Space }):
-			err = errors.New("a normal derivative has a meaning only in an equation on the boundary of space")
+		case !slices.ContainsFunc(r.Variables, func(v Variable) bool { return v.Space }):
+			err = errors.New("a normal derivative has a meaning only on the boundary of space")
 		default:
 			e = expr.Expand(r.Problem.Normal(e))
 		}
@@ -201,7 +213,10 @@ func (r *reader) formula(n node) (e expr.Expr, ok bool) {
 }
 
 func (r *reader) build(at node, s *expr.Syntax) (expr.Expr, bool) {
-	e, err := s.Expr(r.value)
+	outer := r.building
+	r.building = at
+	e, err := r.formulas().Build(s)
+	r.building = outer
 	if err == nil && e.Contains(func(part expr.Expr) bool { x, is := part.Number(); return is && x-x != 0 }) {
 		err = fmt.Errorf("%.60q is not finite: look for a division by zero, or the root or logarithm of a negative number", s.Text)
 	}
@@ -244,6 +259,8 @@ func (r *reader) checkNames() {
 		r.Warnings = append(r.Warnings, fmt.Sprintf("%s:%d: %s is never used", r.Path, m.at.line, name))
 		if m.kind == shape {
 			_, _ = r.shape(name) // a fault is listed
+		} else if r.isVector(&expr.Syntax{Token: name}, deepestVector) {
+			_, _ = r.namedVector(name)
 		} else {
 			_, _ = r.value(name)
 		}

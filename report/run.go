@@ -102,6 +102,7 @@ type Result struct {
 	Windows  int                 `json:"windows,omitempty"`
 	Terms    []Term              `json:"terms,omitempty"`
 	Unknowns map[string]Estimate `json:"unknowns,omitzero"`
+	Outputs  map[string]Output   `json:"outputs,omitempty"`
 	Notes    []string            `json:"notes,omitempty"`
 	Out      string              `json:"out,omitempty"`
 }

@@ -22,8 +22,15 @@ type Term struct {
 type Estimate struct {
 	Value      Number  `json:"value"`
 	StdErr     Number  `json:"stderr"`
+	Error      *Number `json:"error_estimate,omitempty"` // of an eigenvalue
 	Determined *bool   `json:"determined,omitempty"`
 	Exact      *Number `json:"exact,omitempty"`
+}
+
+// Output is a formula that the problem asks for, as in [pinn.Output].
+type Output struct {
+	Value Number `json:"value"`
+	Error Number `json:"error_estimate"`
 }
 
 // Fit is how well the readings are met.
@@ -69,7 +76,7 @@ func Summarise(file *problemfile.File, s pinn.Settings, solution *pinn.Solution,
 	}
 	r, none := NewResult(setup, solution), Number(math.NaN())
 	r.Metrics, r.Unknowns = Metrics{none, none, none, none, none, &none, nil}, map[string]Estimate{}
-	r.Fields, r.Fit = map[string]Metrics{}, newFit(file, solution)
+	r.Fields, r.Outputs, r.Fit = map[string]Metrics{}, map[string]Output{}, newFit(file, solution)
 	for _, field := range file.FieldSymbols() {
 		own := r.Metrics
 		own.OverSpread, own.ErrorEstimate = nil, new(Number(solution.FieldError(field)))
@@ -100,6 +107,15 @@ func Summarise(file *problemfile.File, s pinn.Settings, solution *pinn.Solution,
 			e.Exact = new(Number(x))
 		}
 		r.Unknowns[u.Name()] = e
+	}
+	for i, o := range solution.Outputs {
+		if i < len(file.Outputs) {
+			r.Outputs[o.Name] = Output{Number(o.Value), Number(o.Error)}
+		} else {
+			e := r.Unknowns[o.Name]
+			e.Error = new(Number(o.Error))
+			r.Unknowns[o.Name] = e
+		}
 	}
 	return &r
 }

@@ -1,9 +1,11 @@
 package report
 
 import (
+	"cmp"
 	"fmt"
 	"io"
 	"maps"
+	"math"
 	"slices"
 	"strings"
 
@@ -17,7 +19,7 @@ func (r Result) WriteSummary(w io.Writer) error {
 	if _, err := fmt.Fprintf(w, "%s\n\n", r.verdict()); err != nil {
 		return err
 	}
-	for _, cells := range [][][]string{r.fieldCells(), r.unknownCells(), r.termCells()} {
+	for _, cells := range [][][]string{r.fieldCells(), r.unknownCells(), r.outputCells(), r.termCells()} {
 		if len(cells) > 1 {
 			if err := WriteCells(w, cells); err != nil {
 				return err
@@ -48,7 +50,7 @@ func (r Result) fieldCells() [][]string {
 	if scored {
 		cells[0] = append(cells[0], "against [exact]", "relative L2", "max error")
 	}
-	for _, name := range slices.Sorted(maps.Keys(r.Fields)) {
+	for _, name := range inOrder(r.Fields) {
 		f, overSpread := r.Fields[name], "-"
 		row := []string{name, f.ErrorEstimate.Short()}
 		if f.OverSpread != nil {
@@ -64,9 +66,11 @@ func (r Result) fieldCells() [][]string {
 
 func (r Result) unknownCells() [][]string {
 	cells := [][]string{{"unknown", "value", "standard error"}}
-	for _, name := range slices.Sorted(maps.Keys(r.Unknowns)) {
+	for _, name := range inOrder(r.Unknowns) {
 		e, stderr := r.Unknowns[name], "-"
-		if e.Determined != nil && !*e.Determined {
+		if e.Error != nil {
+			cells[0], stderr = []string{"mode", "value", "estimated error"}, e.Error.Short()
+		} else if e.Determined != nil && !*e.Determined {
 			stderr = "not determined"
 		} else if finite.All(float64(e.StdErr)) {
 			stderr = fmt.Sprintf("%.2e", float64(e.StdErr))
@@ -74,6 +78,26 @@ func (r Result) unknownCells() [][]string {
 		cells = append(cells, []string{name, fmt.Sprintf("%.8g", e.Value), stderr})
 	}
 	return cells
+}
+
+func (r Result) outputCells() [][]string {
+	cells := [][]string{{"output", "value", "estimated error"}}
+	for _, name := range inOrder(r.Outputs) {
+		if o := r.Outputs[name]; math.IsNaN(float64(o.Value)) {
+			cells = append(cells, []string{name, "it varies", o.Error.Short() + " of its spread"})
+		} else {
+			cells = append(cells, []string{name, fmt.Sprintf("%.8g", o.Value), o.Error.Short()})
+		}
+	}
+	return cells
+}
+
+// inOrder returns some names sorted, with E9 before E10.
+func inOrder[T any](named map[string]T) []string {
+	stem := func(name string) string { return strings.TrimRight(name, "0123456789") }
+	return slices.SortedFunc(maps.Keys(named), func(a, b string) int {
+		return cmp.Or(strings.Compare(stem(a), stem(b)), len(a)-len(b), strings.Compare(a, b))
+	})
 }
 
 func (r Result) termCells() [][]string {

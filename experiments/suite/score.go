@@ -34,7 +34,7 @@ type scored struct {
 
 	L2       report.Number `json:"l2"`       // of all the reference's columns together, over their norm
 	Spread   report.Number `json:"spread"`   // of the worst column, over its spread about its mean
-	Numbers  report.Number `json:"numbers"`  // the worst relative error of an unknown
+	Numbers  report.Number `json:"numbers"`  // the worst relative error of an unknown or an output
 	Estimate report.Number `json:"estimate"` // gopinn's own, of Spread
 	Needed   report.Number `json:"needed"`
 	Missed   bool          `json:"missed"`
@@ -59,6 +59,7 @@ type solved struct {
 		Value float64
 		Exact *float64
 	}
+	Outputs map[string]struct{ Value float64 }
 }
 
 // score solves one problem into a new folder.
@@ -113,7 +114,7 @@ func (s *scored) scoreNumbers(stem string, result solved) error {
 	}
 	err := readJSON(stem+".ref.json", &wanted)
 	for name, want := range wanted {
-		s.Numbers = worse(s.Numbers, math.Abs(result.Unknowns[name].Value/want-1))
+		s.Numbers = worse(s.Numbers, math.Abs((result.Unknowns[name].Value+result.Outputs[name].Value)/want-1))
 	}
 	return err
 }

@@ -24,6 +24,16 @@ func Measure(system *form.System, m model.Model, faults []string) ([]Term, []str
 	for _, t := range system.Stated.Terms {
 		terms = append(terms, Term{Term: t, MeanSquare: math.NaN(), Misfit: math.NaN()})
 	}
+	for i, set := range system.Sets {
+		// Each moment costs a quadrature, so the points share a few.
+		for _, v := range system.Domain.Variables {
+			if column := points[i][v.Symbol]; !v.Spatial() && set.Region != nil && slices.ContainsFunc(set.Residuals, func(r form.Residual) bool { return form.Integrals(r.Lowered) != nil }) {
+				for j := range column {
+					column[j] = column[j%16]
+				}
+			}
+		}
+	}
 	evaluate := func(points expr.Points, formulas []expr.Expr) [][]float64 {
 		values, _ := m.Eval(points, formulas) // the system has been checked on such points
 		return values
@@ -41,7 +51,7 @@ func Measure(system *form.System, m model.Model, faults []string) ([]Term, []str
 			points[i] = set.Points // every reading counts
 		}
 		for _, r := range set.Residuals {
-			residuals, t := evaluate(points[i], []expr.Expr{r.Lowered})[0], &terms[r.ID]
+			residuals, t := evaluate(points[i], []expr.Expr{r.Lowered})[0], Term{Term: r.Term, Misfit: math.NaN()}
 			t.Place = system.Near(points[i], largest(residuals))
 			if faults != nil {
 				residuals = slices.DeleteFunc(residuals, math.IsNaN) // where a march has not come
@@ -52,7 +62,10 @@ func Measure(system *form.System, m model.Model, faults []string) ([]Term, []str
 			if kept := residuals[:len(residuals)-len(residuals)/100]; finite.All(t.MeanSquare) {
 				t.Misfit = floats.Norm(kept, 1) / float64(len(kept)) / cmp.Or(parts[0].Parts, 1)
 			}
-			parts = parts[1:]
+			// Each mode has the term once more, and the worst stands for them all.
+			if parts = parts[1:]; !(t.Misfit < terms[r.ID].Misfit) {
+				terms[r.ID] = t
+			}
 		}
 	}
 	return terms, faults

@@ -9,6 +9,7 @@ import (
 	"slices"
 
 	"github.com/gopinn/gopinn/expr"
+	"github.com/gopinn/gopinn/internal/finite"
 	"github.com/gopinn/gopinn/internal/form"
 )
 
@@ -54,6 +55,8 @@ type Evidence struct {
 type Case struct {
 	Evidence
 	System   *form.System
+	Outputs  []Output
+	Overrun  string  // of a table
 	Accuracy float64 // that the user has asked for, or 0
 	Hurried  bool    // the time or the steps ran out
 }
@@ -79,6 +82,15 @@ func Judge(c Case) (v Verdict) {
 	case worst > c.Accuracy && c.Accuracy > 0:
 		v.Reasons = append(v.Reasons, fmt.Sprintf("the error in %v is about %s, and %s was asked for", c.worstField(), Round(worst), Round(c.Accuracy)))
 	}
+	for _, o := range c.Outputs {
+		switch {
+		case v.Reasons != nil || o.Size == 0:
+		case !finite.All(o.Value):
+			v.Reasons = append(v.Reasons, fmt.Sprintf("%s is not a finite number: check its formula and its region", o.Name))
+		case !(o.Error <= WorstError*o.Size):
+			v.Reasons = append(v.Reasons, fmt.Sprintf("%s is %.3g, with an error of about %s", o.Name, o.Value, Round(o.Error)))
+		}
+	}
 	for _, t := range c.Terms {
 		if c.counts(t) && !t.Measured && !(t.Misfit <= Unsolved) && v.Reasons == nil {
 			v.Reasons = append(v.Reasons, fmt.Sprintf("the residual of %q stays large, with a misfit of %.2g", t.Name, t.Misfit))
@@ -88,6 +100,9 @@ func Judge(c Case) (v Verdict) {
 		v.Reasons = append(v.Reasons, c.explain()...)
 	} else if c.Obstacle != "" {
 		v.Notes = append(v.Notes, "work stopped early, because "+c.Obstacle)
+	}
+	if c.Overrun != "" {
+		v.Reasons = append(v.Reasons, c.Overrun)
 	}
 	v.judgeUniqueness(c)
 	v.judgeFit(c)

@@ -39,6 +39,7 @@ var kernels = []func(r float64) float64{
 
 func newPrior(series form.Series, start int) *prior {
 	p := &prior{series: series, start: start, end: start + len(series.Degrees())}
+	series = series.OnRanges()
 	points, weights := gaussPoints(series)
 	terms, _ := expr.Evaluate(points, series.Terms()[1:]...) // they are of those variables alone
 	projection, n := mat.NewDense(len(terms), len(weights), nil), len(weights)

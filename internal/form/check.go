@@ -47,11 +47,14 @@ func (s *System) CheckResidual(r Residual, points expr.Points) error {
 
 // Warnings points out the fields and the unknowns that the terms may not determine.
 func (s *System) Warnings() (warnings []string) {
+	if s.Modal != nil {
+		s = s.Modal.Base
+	}
 	p, inTerms, inConditions, differentiated := s.Stated, map[expr.Expr]bool{}, map[expr.Expr]bool{}, map[expr.Expr]bool{}
 	for _, set := range s.Weighted().Sets {
 		for _, r := range set.Residuals {
 			for _, e := range expr.Sort(expr.Expand(r.Formula)) {
-				inTerms[e], inConditions[e] = true, inConditions[e] || r.Role != Equation
+				inTerms[e], inConditions[e] = true, inConditions[e] || r.Role != Equation || Global(r.Formula)
 				differentiated[FieldOf(e)] = differentiated[FieldOf(e)] || e.Op() == expr.OpD
 			}
 		}
@@ -70,4 +73,20 @@ func (s *System) Warnings() (warnings []string) {
 		}
 	}
 	return warnings
+}
+
+// NeedsPatches returns what a system has that a network cannot take, or nil.
+func (s *System) NeedsPatches() error {
+	switch {
+	case s.Modal != nil:
+		return errors.New("it asks for modes")
+	case slices.ContainsFunc(Residuals(s.Sets), func(r Residual) bool { return Integrals(r.Lowered) != nil }):
+		return errors.New("a term has an integral")
+	case slices.ContainsFunc(s.Networks, func(n Network) bool { return slices.ContainsFunc(n.Inputs, s.Stated.solves) }):
+		return errors.New("it has an unknown function of a field")
+	}
+	if jump := s.jump(); jump != "" {
+		return errors.New(jump)
+	}
+	return nil
 }

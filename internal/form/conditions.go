@@ -25,6 +25,9 @@ type census struct {
 // pick one. Where it cannot tell, it lets the problem pass. So it does with any term on points of its own, since
 // readings may stand in for every condition.
 func (s *System) CheckConditions() Faults {
+	if s.Modal != nil {
+		s = s.Modal.Base
+	}
 	c := &census{System: s, groups: map[string][]*coupled{}}
 	for _, set := range s.Weighted().Sets {
 		if set.Region == nil {
@@ -32,6 +35,9 @@ func (s *System) CheckConditions() Faults {
 		}
 		covers := set.Region.Covers()
 		for _, r := range set.Residuals {
+			if Global(r.Lowered) && len(s.Domain.Space()) < 2 {
+				return nil // on a line, an integral may stand in for the condition at one end
+			}
 			if l := (located{r, set.Region, covers, Derivatives(r.Lowered)}); r.Role == Equation {
 				c.equations = append(c.equations, l)
 			} else {

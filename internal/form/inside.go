@@ -18,7 +18,7 @@ func (s *System) Inside(points expr.Points, fields ...expr.Expr) ([]bool, error)
 			for i := range parts {
 				parts[i].OrZero = true
 			}
-			if r, err := s.Domain.Region(parts...); err == nil && !t.Given && r.Interior() && slices.Contains(expr.Sort(t.Formula), field) {
+			if r, err := s.Domain.Region(parts...); err == nil && !t.Given && r.Interior() && slices.Contains(subjects(t.Formula, false), s.baseOf(field)) {
 				equations = append(equations, r.Passes())
 			}
 		}

@@ -1,6 +1,7 @@
 package form
 
 import (
+	"fmt"
 	"math"
 	"math/rand/v2"
 	"slices"
@@ -10,31 +11,59 @@ import (
 	"github.com/gopinn/gopinn/internal/region"
 )
 
-// refuseJumps finds the terms that differentiate across a jump. The derivative there is a spike that no point
-// would land on, so a solver would meet another equation: D(k*T_x, x) would not carry the flux across.
+// refuseJumps finds the terms that differentiate across a jump which no face between materials accounts for. The
+// derivative there is a spike that no point would land on, so a solver would meet another equation.
 // A corner is allowed under one derivative, and so is a switch between pieces that meet.
 func (l *lowering) refuseJumps() {
 	for _, set := range l.Sets {
 		r := set.Residuals[0]
-		if r.Role == Reading || !r.Lowered.Contains(expr.Expr.IsSwitch) {
-			continue
+		if by, place := l.jumpIn(set, r, func(part, e expr.Expr) bool { return !l.bridged(r, part, e) }); place != "" {
+			l.faults.add(r.Term, "it takes a derivative by %v of something that jumps, as at %s. A jump must stay in one place and be under an equation's derivative in space, "+
+				"and under only one in two or three dimensions: smooth it with tanh, or see \"A moving boundary\" in docs/rewrites.md", by, place)
 		}
-		where := set.Region
-		if where == nil {
-			where, _ = l.Domain.Region() // the domain of a term that has none is as good as any
-		}
-		for _, part := range expr.Sort(r.Lowered) {
-			if part.Op() != expr.OpD || where == nil || !part.Contains(expr.Expr.IsSwitch) {
-				continue
-			}
-			operand, by := expr.Expand(part.Args()[0]), part.Args()[1]
-			if place := newJumpSearch(l.Domain, where, operand).across(by); place != nil {
-				l.faults.add(r.Term, "it takes a derivative by %v of something that jumps, as at %s, which cannot be solved as it stands: "+
-					"give each side a field of its own and join them by value and flux, or smooth the jump with tanh", by, l.Place(place, 0))
-				break
+	}
+}
+
+// bridged reports whether the fluxes between materials account for a switch under a derivative.
+func (s *System) bridged(r Residual, derivative, e expr.Expr) bool {
+	m, nested := s.Materials, derivative.Args()[0].Contains(func(part expr.Expr) bool {
+		of, by := s.Materials.inSpace(part)
+		return len(by) > 0 && s.Materials.switches(of) != nil
+	})
+	return r.Role == Equation && m.fixed(e) && (len(m.space) == 1 || !nested) && slices.Contains(m.space, derivative.Args()[1])
+}
+
+// jump returns where an equation takes the derivative of a jump, in words, or "".
+func (s *System) jump() string {
+	for _, set := range s.Sets {
+		for _, r := range set.Residuals {
+			if _, place := s.jumpIn(set, r, func(_, _ expr.Expr) bool { return true }); place != "" {
+				return fmt.Sprintf("%q takes the derivative of something that jumps, as at %s", r.Name, place)
 			}
 		}
 	}
+	return ""
+}
+
+// jumpIn looks for one at those of a residual's switches that count, under each of its derivatives.
+func (s *System) jumpIn(set Set, r Residual, counts func(derivative, e expr.Expr) bool) (by expr.Expr, place string) {
+	if r.Role == Reading || !r.Lowered.Contains(expr.Expr.IsSwitch) {
+		return by, ""
+	}
+	where := set.Region
+	if where == nil {
+		where, _ = s.Domain.Region() // the domain of a term that has none is as good as any
+	}
+	for _, part := range expr.Sort(r.Lowered) {
+		if part.Op() != expr.OpD || where == nil || !part.Contains(expr.Expr.IsSwitch) {
+			continue
+		}
+		operand, by := expr.Expand(part.Args()[0]), part.Args()[1]
+		if found := newJumpSearch(s.Domain, where, operand).across(by, func(e expr.Expr) bool { return counts(part, e) }); found != nil {
+			return by, s.Place(found, 0)
+		}
+	}
+	return by, ""
 }
 
 // jumpSearch looks for a jump in a formula. Its states give each symbol a value: the variables first, and then
@@ -79,8 +108,8 @@ func newJumpSearch(domain *region.Domain, where *region.Region, formula expr.Exp
 	return s
 }
 
-// across returns a place where the formula jumps as a variable changes, or nil.
-func (s *jumpSearch) across(variable expr.Expr) expr.Points {
+// across returns a place where the formula jumps as a variable changes, at a switch that counts, or nil.
+func (s *jumpSearch) across(variable expr.Expr, counts func(expr.Expr) bool) expr.Points {
 	value, size := s.function(s.formula), 0.0
 	for _, start := range s.starts {
 		if x := math.Abs(value(start)[0]); finite.All(x) {
@@ -89,8 +118,12 @@ func (s *jumpSearch) across(variable expr.Expr) expr.Points {
 	}
 	switches := slices.DeleteFunc(expr.SortUntil(expr.Expr.IsSymbol, s.formula), func(e expr.Expr) bool { return !e.IsSwitch() })
 	for _, e := range slices.Concat(switches, switches) {
-		test := e.Args()[0]
-		matters := !expr.Expand(test.D(variable)).IsZero()
+		test, matters := e.Args()[0], counts(e) && slices.ContainsFunc(e.Tests(), func(test expr.Expr) bool { return !expr.Expand(test.D(variable)).IsZero() })
+		if f := e.Function(); f != nil && f.Smoothness() < 0 && matters {
+			return s.points(s.starts[0]) // it says so itself
+		} else if f != nil {
+			continue
+		}
 		slopes := s.function(append([]expr.Expr{test}, expr.Gradient(test, s.symbols)...)...)
 		for _, start := range slices.Clone(s.starts) {
 			level := 0.0

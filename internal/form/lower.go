@@ -1,7 +1,9 @@
 package form
 
 import (
+	"cmp"
 	"errors"
+	"fmt"
 	"maps"
 	"slices"
 
@@ -27,10 +29,11 @@ type lowering struct {
 // passes run in this order. Each may drop a term that it has found at fault.
 var passes = []func(*lowering){
 	(*lowering).placeTerms,
-	(*lowering).placeOtherwise,
 	(*lowering).addNormals,
 	(*lowering).refuseJumps,
 	(*lowering).shareSets,
+	(*lowering).checkReports,
+	(*lowering).repeatForModes,
 }
 
 // Lower returns the system to solve, or every fault that it finds.
@@ -77,7 +80,7 @@ func (l *lowering) placeTerms() {
 		case t.Given:
 			err = CheckPoints(t.Points)
 		default:
-			set.Region, err = l.Domain.Region(t.Parts...)
+			set.Region, err = l.regionOf(t)
 		}
 		if l.faults.note(t, err) {
 			continue
@@ -93,35 +96,59 @@ func (l *lowering) placeTerms() {
 	}
 }
 
-// placeOtherwise takes from each such term's region all that other conditions on its field cover.
-func (l *lowering) placeOtherwise() {
-	for i, set := range l.Sets {
-		t := set.Residuals[0].Term
-		if !t.Otherwise || t.Given {
-			continue
-		}
-		parts, own := slices.Clone(t.Parts), subjects(t.Formula)
-		for _, other := range l.Sets {
-			r := other.Residuals[0]
-			shares := slices.ContainsFunc(subjects(r.Formula), func(field expr.Expr) bool { return slices.Contains(own, field) })
-			if shares && r.Role == Condition && other.Region != nil && !r.Otherwise && r.Weight > 0 {
-				parts = append(parts, region.Part{Except: other.Region})
-			}
-		}
-		if rest, err := l.Domain.Region(parts...); err != nil {
-			l.faults.add(t, "other conditions on %v cover all of this boundary, so nothing is left for otherwise: remove this one", Join(own))
-		} else {
-			l.Sets[i].Region = rest
-		}
+// regionOf returns a term's.
+func (s *System) regionOf(t *Term) (*region.Region, error) {
+	if t.Otherwise {
+		return s.rest(t.Parts, t.Formula)
 	}
+	parts := slices.Clone(t.Parts)
+	for i, part := range parts {
+		parts[i].Inner = part.Shape != nil && s.joins(t)
+	}
+	return s.Domain.Region(parts...)
 }
 
-// subjects returns the fields that a condition is on: those with its highest derivative.
-func subjects(formula expr.Expr) (fields []expr.Expr) {
+// joins reports whether a term has fields whose equations hold in different parts of the domain.
+func (s *System) joins(t *Term) bool {
+	var homes [][]region.Part
+	for _, field := range subjects(t.Formula, false) {
+		if i := slices.IndexFunc(s.Stated.Terms, func(u *Term) bool { return s.fills(u) && slices.Contains(subjects(u.Formula, true), field) }); i >= 0 {
+			homes = append(homes, s.Stated.Terms[i].Parts)
+		}
+	}
+	return len(slices.CompactFunc(homes, slices.Equal)) > 1
+}
+
+// fills reports whether a term is stated for a part of the domain, and not for a face, a plane or some points.
+func (s *System) fills(t *Term) bool {
+	return !t.Given && !slices.ContainsFunc(t.Parts, func(p region.Part) bool { return p.Boundary || p.Pinned != expr.Expr{} })
+}
+
+// rest returns what is left of some parts of the boundary, without all that conditions on a formula's fields cover.
+func (s *System) rest(parts []region.Part, formula expr.Expr) (*region.Region, error) {
+	parts, own := slices.Clone(parts), subjects(formula, true)
+	for _, t := range s.Stated.Terms {
+		shares := slices.ContainsFunc(subjects(t.Formula, true), func(field expr.Expr) bool { return slices.Contains(own, field) })
+		if !shares || t.Given || t.Otherwise || t.Weight == 0 {
+			continue
+		}
+		if other, err := s.regionOf(t); err == nil && !other.Interior() {
+			parts = append(parts, region.Part{Except: other})
+		}
+	}
+	rest, err := s.Domain.Region(parts...)
+	if err != nil && len(s.Domain.Space()) > 0 {
+		return nil, fmt.Errorf("other conditions on %v cover all of this boundary, so nothing is left for otherwise: remove this one", Join(own))
+	}
+	return rest, err
+}
+
+// subjects returns the fields that a condition is on: those with its highest derivative, or else all.
+func subjects(formula expr.Expr, highestOnly bool) (fields []expr.Expr) {
 	symbols := Derivatives(formula)
 	highest := expr.Order(symbols...)
 	for _, symbol := range symbols {
-		if expr.Order(symbol) == highest && !slices.Contains(fields, FieldOf(symbol)) {
+		if (expr.Order(symbol) == highest || !highestOnly) && !slices.Contains(fields, FieldOf(symbol)) {
 			fields = append(fields, FieldOf(symbol))
 		}
 	}
@@ -139,9 +166,9 @@ func (l *lowering) addNormals() {
 	}
 }
 
-// UsesNormal reports whether a formula has the boundary's normal in it.
+// UsesNormal reports whether a formula has the boundary's normal in it, outside any integral.
 func (s *System) UsesNormal(formula expr.Expr) bool {
-	parts := expr.Sort(formula)
+	parts := expr.SortUntil(isIntegral, formula)
 	return slices.ContainsFunc(s.Domain.Variables, func(v region.Variable) bool { return slices.Contains(parts, v.Normal()) })
 }
 
@@ -166,4 +193,28 @@ func (l *lowering) shareSets() {
 func samePoints(t, u *Term) bool {
 	return t.Given == u.Given && t.Count == u.Count && t.Redraw == nil && u.Redraw == nil && !t.Otherwise && !u.Otherwise &&
 		slices.Equal(t.Parts, u.Parts) && maps.EqualFunc(t.Points, u.Points, slices.Equal)
+}
+
+// ReportError is the fault of one of [Problem.Reports].
+type ReportError struct {
+	Name string
+	Err  error
+}
+
+func (e *ReportError) Error() string { return e.Name + ": " + e.Err.Error() }
+
+func (l *lowering) checkReports() {
+	corner := expr.Points{}
+	for _, v := range l.Domain.Variables {
+		corner[v.Symbol] = []float64{v.Low}
+	}
+	for _, report := range l.Stated.Reports {
+		lowered, err := l.Stated.Substitute(report.Formula)
+		if err = cmp.Or(err, l.CheckFormula(lowered, corner)); l.UsesNormal(lowered) {
+			err = errors.New("a normal has a meaning only on a boundary: take its mean or its integral there")
+		}
+		if err != nil {
+			l.faults.note(nil, &ReportError{report.Name, err})
+		}
+	}
 }

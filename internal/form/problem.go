@@ -24,6 +24,8 @@ type Problem struct {
 	Bounds    map[expr.Expr]Bounds    // of some of those
 	Trials    map[expr.Expr]expr.Expr // formulas that replace fields, in terms of their [Output]
 	Terms     []*Term
+	Reports   []Report
+	Modes     *Modes // or nil
 }
 
 // Group is some fields that share a network.
@@ -72,9 +74,10 @@ func (f *Faults) note(t *Term, err error) bool {
 	return err != nil
 }
 
-// Derivatives returns the fields, and their derivatives, that are in a formula once it is expanded.
+// Derivatives returns the fields, and their derivatives, that are in a formula once it is expanded. It does not look
+// into integrals.
 func Derivatives(formula expr.Expr) []expr.Expr {
-	return slices.DeleteFunc(expr.Symbols(expr.Expand(formula)), func(e expr.Expr) bool { return e.Op() == expr.OpVar })
+	return slices.DeleteFunc(expr.Symbols(expr.Expand(formula)), func(e expr.Expr) bool { return e.Op() == expr.OpVar || isIntegral(e) })
 }
 
 // FieldOf returns the field that a symbol is, or is a derivative of.

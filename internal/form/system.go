@@ -13,11 +13,13 @@ import (
 
 // System is a problem made ready to solve.
 type System struct {
-	Stated   *Problem
-	Domain   *region.Domain
-	Networks []Network
-	Unknowns []Unknown
-	Sets     []Set
+	Stated    *Problem
+	Domain    *region.Domain
+	Networks  []Network
+	Unknowns  []Unknown
+	Sets      []Set
+	Materials Materials
+	Modal     *Modal // or nil, unless modes are wanted
 }
 
 // Network is a [Group] with its inputs worked out.
@@ -102,6 +104,10 @@ func (s *System) Estimates() bool { return len(s.Stated.Starts) > 0 }
 func (s *System) Weighted() *System {
 	kept := *s
 	kept.Sets = nil
+	if s.Modal != nil {
+		kept.Modal = new(*s.Modal)
+		kept.Modal.Base = s.Modal.Base.Weighted()
+	}
 	for _, set := range s.Sets {
 		set.Residuals = slices.DeleteFunc(slices.Clone(set.Residuals), func(r Residual) bool { return r.Weight == 0 })
 		if len(set.Residuals) > 0 {
@@ -111,7 +117,7 @@ func (s *System) Weighted() *System {
 	return &kept
 }
 
-// Outline returns the system with no sets, which is all that a saved model needs.
+// Outline returns the system with no sets, which is all that a saved model needs. Of the terms it takes only the materials.
 func (p *Problem) Outline() (s *System, faults Faults) {
 	if len(p.Variables) == 0 || len(p.Groups) == 0 {
 		return nil, Faults{{Err: errIncomplete}}
@@ -127,6 +133,9 @@ func (p *Problem) Outline() (s *System, faults Faults) {
 			network.Guess = &new(p.Moved(g.Fields[0])).Guess
 		}
 		for _, input := range g.Inputs {
+			if network.Guess != nil && p.solves(input) {
+				continue
+			}
 			if input.Contains(func(e expr.Expr) bool { return e.IsSymbol() && domain.Index(e) < 0 }) {
 				faults.add(nil, "the input %v of %v must be a formula of the variables alone", input, g.Fields)
 			}
@@ -136,7 +145,16 @@ func (p *Problem) Outline() (s *System, faults Faults) {
 	for _, u := range p.Unknowns {
 		s.Unknowns = append(s.Unknowns, p.Moved(u))
 	}
+	if s.Materials = s.findMaterials(); p.Modes != nil {
+		faults = append(faults, s.outlineModes()...)
+	}
 	return s, faults
+}
+
+// solves reports whether a symbol is a field, and no unknown function.
+func (p *Problem) solves(symbol expr.Expr) bool {
+	_, unknown := p.Starts[symbol]
+	return !unknown && slices.ContainsFunc(p.Groups, func(g Group) bool { return slices.Contains(g.Fields, symbol) })
 }
 
 // inputs returns what a group's network takes: each periodic variable as a sine and a cosine, and a wide
@@ -162,7 +180,7 @@ func (p *Problem) inputs(g Group) (inputs []expr.Expr) {
 
 // CheckFormula returns the reason that a lowered formula cannot be evaluated at some points, or nil.
 func (s *System) CheckFormula(formula expr.Expr, points expr.Points) error {
-	for _, e := range expr.Sort(formula) {
+	for _, e := range expr.SortUntil(isIntegral, formula) {
 		if err := s.checkSymbol(e, points); err != nil {
 			return err
 		}
@@ -186,10 +204,17 @@ func (s *System) checkSymbol(e expr.Expr, points expr.Points) error {
 		if by := e.Args()[1]; points[by] == nil {
 			return fmt.Errorf("a derivative by %v, which is not a variable of the points", by)
 		}
+	case expr.OpIntegral:
+		for _, v := range s.Varies(e) {
+			if points[v] == nil {
+				return fmt.Errorf("the points have no values of %v", v)
+			}
+		}
+		return s.checkIntegral(e)
 	case expr.OpField:
 		i := slices.IndexFunc(s.Networks, func(n Network) bool { return slices.Contains(n.Fields, e) })
 		if i < 0 {
-			return fmt.Errorf("%v is not a field of this problem", e)
+			return fmt.Errorf("%v is not a field of this problem%s", e, map[bool]string{true: ", but stands for any mode: add the mode's number"}[s.Modal != nil])
 		}
 		for _, input := range s.Networks[i].Inputs {
 			if err := s.CheckFormula(input, points); err != nil {

@@ -3,13 +3,16 @@ package form
 import (
 	"fmt"
 	"math"
+	"math/rand/v2"
 	"slices"
 
 	"github.com/gopinn/gopinn/expr"
+	"github.com/gopinn/gopinn/internal/finite"
 	"github.com/gopinn/gopinn/internal/region"
 )
 
 // Series stands for an unknown function: a sum of products of Legendre polynomials, up to some total degree.
+// One of its variables may be a field, which nothing keeps within its range.
 type Series struct {
 	Field     expr.Expr
 	Variables []region.Variable
@@ -43,6 +46,9 @@ func (s Series) Terms() (terms []expr.Expr) {
 	var polynomials [][]expr.Expr
 	for _, v := range s.Variables {
 		x := v.Symbol.Shift(-(v.Low + v.High) / 2).Scale(2 / v.Length())
+		if v.Symbol.Op() == expr.OpField {
+			x = x.Tanh() // so that the function levels off
+		}
 		p := []expr.Expr{expr.Const(1), x}
 		for n := 1.0; int(n) < s.Degree; n++ {
 			p = append(p, x.Mul(p[int(n)]).Scale((2*n+1)/(n+1)).Sub(p[int(n)-1].Scale(n/(n+1))))
@@ -57,6 +63,44 @@ func (s Series) Terms() (terms []expr.Expr) {
 		terms = append(terms, term)
 	}
 	return terms
+}
+
+// OnRanges returns the same series with a plain variable in place of each field. Its terms are orthonormal on its ranges.
+func (s Series) OnRanges() Series {
+	s.Variables = slices.Clone(s.Variables)
+	for i, v := range s.Variables {
+		s.Variables[i].Symbol = expr.Var(v.Symbol.Name())
+	}
+	return s
+}
+
+// lawDegrees is seriesDegrees for a function of a field. That is a law of a material, which is seldom wavy.
+var lawDegrees = []int{1: 14, 2: 8, 3: 5}
+
+// rangeOf returns about that of a field's values: from those that terms give it outright, as readings and conditions do.
+// With no such terms it is -1 to 1, as it is for a saved model until that gives its own.
+func (s *System) rangeOf(field expr.Expr) (v region.Variable, ok bool) {
+	v = region.Variable{Symbol: field, Low: math.Inf(1), High: math.Inf(-1)}
+	for _, set := range s.Sets {
+		for _, r := range set.Residuals {
+			slope, straight := expr.Diff(r.Lowered, field).Number()
+			if !straight || !slices.Equal(Derivatives(r.Lowered), []expr.Expr{field}) {
+				continue
+			}
+			points := set.Points
+			if set.Region != nil {
+				points = set.Region.Draw(200, rand.New(rand.NewPCG(0, 0)))
+			}
+			values, err := expr.Evaluate(points, expr.Substitute(map[expr.Expr]expr.Expr{field: expr.Const(0)})(r.Lowered).Scale(-1/slope))
+			if err == nil && finite.All(values[0]...) {
+				v.Low, v.High = min(v.Low, slices.Min(values[0])), max(v.High, slices.Max(values[0]))
+			}
+		}
+	}
+	if v.Low < v.High {
+		return v, true
+	}
+	return region.Variable{Symbol: field, Low: -1, High: 1}, s.Sets == nil
 }
 
 // Expansion lays out all of a system's unknowns as one vector: its numbers, and then each function's coefficients.
@@ -74,12 +118,20 @@ func (s *System) Expansion() (e Expansion, err error) {
 		if n.Guess == nil {
 			continue
 		}
-		if len(n.Inputs) >= len(seriesDegrees) || slices.ContainsFunc(n.Inputs, func(input expr.Expr) bool { return s.Domain.Index(input) < 0 }) {
+		if len(n.Inputs) >= len(seriesDegrees) || slices.ContainsFunc(n.Inputs, func(input expr.Expr) bool { return s.Domain.Index(input) < 0 && !s.Stated.solves(input) }) {
 			return e, fmt.Errorf("%v is of a periodic variable, of a formula, or of more than three variables", n.Fields[0])
 		}
 		series := Series{Field: n.Fields[0], Degree: seriesDegrees[len(n.Inputs)]}
 		for _, input := range n.Inputs {
-			series.Variables = append(series.Variables, s.Domain.Variables[s.Domain.Index(input)])
+			if i := s.Domain.Index(input); i >= 0 {
+				series.Variables = append(series.Variables, s.Domain.Variables[i])
+				continue
+			}
+			v, ok := s.rangeOf(input)
+			if _, shaped := s.Stated.Trials[input]; !ok || shaped {
+				return e, fmt.Errorf("%v is of %v, which must have no trial form, and readings or conditions that give its values outright", n.Fields[0], input)
+			}
+			series.Variables, series.Degree = append(series.Variables, v), lawDegrees[len(n.Inputs)]
 		}
 		e.Series = append(e.Series, series)
 	}
@@ -144,7 +196,7 @@ func (s *System) Solves(formula expr.Expr) bool {
 func (s *System) Forward(replace func(expr.Expr) expr.Expr, readings bool) *System {
 	stated := *s.Stated
 	stated.Starts = nil
-	forward := &System{Stated: &stated, Domain: s.Domain}
+	forward := &System{Stated: &stated, Domain: s.Domain, Materials: s.Materials}
 	forward.Networks = slices.DeleteFunc(slices.Clone(s.Networks), func(n Network) bool { return n.Guess != nil })
 	for _, set := range s.Sets {
 		all := set.Residuals
@@ -185,6 +237,9 @@ func (s *System) FreeLevels() []expr.Expr {
 	var symbols []expr.Expr
 	for _, r := range Residuals(s.Sets) {
 		symbols = append(symbols, Derivatives(r.Lowered)...)
+		for _, integral := range Integrals(r.Lowered) {
+			symbols = append(symbols, Derivatives(integral.Args()[0])...)
+		}
 	}
 	return slices.DeleteFunc(s.Fields(), func(field expr.Expr) bool {
 		return slices.Contains(symbols, field) || !slices.ContainsFunc(symbols, func(e expr.Expr) bool { return FieldOf(e) == field })

@@ -54,10 +54,10 @@ func (m *mesh) coarsened(tree *box, roughness []vector) (_ *box, merged int) {
 		}
 		sum := 0.0
 		for _, half := range b.halves {
-			i, isCell := m.indices[half]
-			if !isCell {
+			if len(m.indices[half]) != 1 || m.cells[m.indices[half][0]].material != m.cells[m.indices[b.halves[0]][0]].material {
 				return b
 			}
+			i := m.indices[half][0]
 			// The highest degree but one grows by 2 to its power.
 			sum += floats.Sum(roughness[i][:]) + roughness[i][b.axis]*math.Pow(4, float64(m.basis.degree-1))
 		}
@@ -144,7 +144,11 @@ func (s *Setup) initial(order int) *equations {
 		}
 		set.Residuals = slices.Clone(set.Residuals)
 		for i, r := range set.Residuals {
-			for _, symbol := range form.Derivatives(r.Lowered) {
+			symbols := form.Derivatives(r.Lowered)
+			for _, integral := range form.Integrals(r.Lowered) {
+				symbols = append(symbols, form.Derivatives(integral.Args()[0])...)
+			}
+			for _, symbol := range symbols {
 				d := s.space.derivative(symbol, s.system.Fields())
 				_, by := symbol.Derivative()
 				rename[symbol] = fields[min(d.rate, order)*len(s.levels)+d.field].D(slices.DeleteFunc(by, func(v expr.Expr) bool { return v == s.march.Symbol })...)
@@ -153,7 +157,7 @@ func (s *Setup) initial(order int) *equations {
 		}
 		sets = append(sets, set)
 	}
-	return s.space.newEquations(sets, func(set form.Set) bool { return set.Region.Dimensions() == s.Axes() }, fields)
+	return s.space.newEquations(s.system, sets, func(set form.Set) bool { return set.Region.Dimensions() == s.Axes() }, fields)
 }
 
 // begin fits the initial conditions, on boxes fine enough for them. Regions are tested at some time of the first stretch.

@@ -1,7 +1,6 @@
 package patch
 
 import (
-	"cmp"
 	"math"
 	"slices"
 
@@ -10,10 +9,13 @@ import (
 	"github.com/gopinn/gopinn/internal/sparse"
 )
 
-// cell is the part of the domain in one leaf, and the rows that its patch has to itself.
+// cell is the part of the domain in one leaf and one material, and the rows that its patch has to itself.
 type cell struct {
-	box    *box
-	frame  frame
+	box      *box
+	material float64
+	frame    frame
+	// reach has the half widths over which its fields vary. A sliver of a material has the slopes of its whole box.
+	reach  vector
 	full   bool // the domain fills its box
 	volume float64
 	places []vector
@@ -23,8 +25,9 @@ type cell struct {
 	// domain's part of the box. A full cell needs none.
 	metric sparse.Matrix
 	pieces []*piece
-	solves []bool // for each field: whether an equation here has it
-	uses   []bool // or any residual
+	sums   []*piece // of the integrands, whose roots are the weights themselves
+	solves []bool   // for each field: whether an equation here has it
+	uses   []bool   // or any residual
 }
 
 // piece is a group's rows in one cell.
@@ -46,7 +49,7 @@ type mesher struct {
 
 	standard  sample // a full cell's places, from -1 to 1
 	reference map[orders]sparse.Matrix
-	cells     map[*box]*cell
+	cells     map[*box][]*cell
 	links     map[linkKey]*link
 }
 
@@ -80,25 +83,28 @@ func roots(weights []float64) []float64 {
 	return shares
 }
 
-// newCell returns a leaf's, or nil if the domain has no part in it.
-func (m *mesher) newCell(b *box) *cell {
-	e, axes := m.equations, m.equations.space.allAxes()
-	v := e.space.newSurveyor(b, m.time)
-	low, high, full, found := v.extent()
-	if !found {
-		return nil
+// newCells returns a leaf's: one for each material that the domain has there.
+func (m *mesher) newCells(b *box) (cells []*cell) {
+	v := m.equations.space.newSurveyor(b, m.time)
+	for _, p := range v.parts() {
+		v.material = p.material
+		if c := m.newCell(v, p); c != nil {
+			cells = append(cells, c)
+		}
 	}
-	c := &cell{box: b, frame: frameOf(low, high), full: full, values: m.reference[orders{}], solves: make([]bool, e.fields), uses: make([]bool, e.fields)}
+	return cells
+}
+
+// newCell returns nil if no line finds the part again.
+func (m *mesher) newCell(v *surveyor, p part) *cell {
+	e, axes, low, high, full := m.equations, m.equations.space.allAxes(), p.low, p.high, p.full
+	c := &cell{box: v.box, material: p.material, frame: frameOf(low, high), full: full, values: m.reference[orders{}], solves: make([]bool, e.fields), uses: make([]bool, e.fields)}
+	if c.reach = c.frame.Half; p.parted {
+		c.reach = frameOf(v.box.low, v.box.high).Half
+	}
 	rim, inner := v.rim(low, high, axes, m.rule(map[bool]int{false: 4 - len(axes)}[full])), tensor(low, high, axes, m.rule(0))
 	if !full {
-		// Lines that meet the boundary squarely have lengths that vary smoothly.
-		var facing vector
-		for i, normal := range rim.normals {
-			for _, a := range axes {
-				facing[a] += rim.weights[i] * math.Abs(normal[a])
-			}
-		}
-		if inner = v.fill(low, high, slices.SortedFunc(slices.Values(axes), func(a, b int) int { return cmp.Compare(facing[b], facing[a]) }), m.rule(0)); inner.places == nil {
+		if inner = v.fill(low, high, rim.facing(axes), m.rule(0)); inner.places == nil {
 			return nil
 		}
 		c.values = m.basis.tables(c.frame, inner.places, orders{})[0]
@@ -106,25 +112,29 @@ func (m *mesher) newCell(b *box) *cell {
 	if c.places, c.roots, c.volume = inner.places, roots(inner.weights), floats.Sum(inner.weights); !full {
 		c.metric = metric(c.values, c.roots)
 	}
-	for i, g := range e.groups {
+	for i, g := range e.groups[:e.stated] {
 		if g.readings != nil {
-			if p := m.readingsPiece(i, c); p != nil {
+			if p := m.readingsPiece(i, c, v); p != nil {
 				c.pieces = append(c.pieces, p)
 			}
 			continue
 		}
-		covers, s := g.region.Covers(), inner
-		if !g.interior {
-			s = m.placesOf(g, v, low, high, rim)
+		var s sample
+		if g.interior {
+			covers := g.region.Covers()
+			s = inner.filter(func(place vector) bool { return covers(v.at(place)) })
+		} else {
+			s = v.within(g.region, low, high, rim, m.rule(0))
 		}
-		if s = s.filter(func(place vector) bool { return covers(v.at(place)) }); s.places == nil {
+		if s.places == nil {
 			continue
 		}
-		c.pieces = append(c.pieces, m.newPiece(i, c, s, full && g.interior && len(s.places) == len(inner.places)))
+		c.pieces = append(c.pieces, m.newPiece(i, c, v, s, full && g.interior && len(s.places) == len(inner.places)))
 		for _, d := range g.derivatives {
 			c.uses[d.field], c.solves[d.field] = true, c.solves[d.field] || g.interior
 		}
 	}
+	m.addSums(c, v)
 	return c
 }
 
@@ -141,49 +151,18 @@ func metric(values sparse.Matrix, roots []float64) sparse.Matrix {
 	return r
 }
 
-// placesOf returns a cell's on a condition's faces, planes or points. They are yet to pass its inequalities.
-func (m *mesher) placesOf(g *group, v *surveyor, low, high vector, rim sample) sample {
-	s := v.space
-	free, dimensions := s.allAxes(), g.region.Dimensions()
-	if s.time >= 0 {
-		if _, pinned := g.region.Pinned(s.time); !pinned {
-			dimensions--
-		}
-	}
-	var pinned []int
-	for a, i := range s.indices {
-		if value, is := g.region.Pinned(i); is {
-			if slack := 1e-9 * s.axes[a].Length(); value < v.box.low[a]-slack || value > v.box.high[a]+slack {
-				return sample{}
-			}
-			free, pinned = without(free, a), append(pinned, a)
-		}
-	}
-	// A face of the boundary is where lines cross it, which also gives its normals.
-	if g.region.OnBoundary() && dimensions == len(free) {
-		free, pinned = append(free, pinned[0]), pinned[1:]
-	}
-	for _, a := range pinned {
-		low[a], _ = g.region.Pinned(s.indices[a])
-	}
-	switch {
-	case !g.region.OnBoundary():
-		return v.fill(low, high, free, m.rule(0))
-	case len(pinned) == 0:
-		return rim
-	}
-	return v.rim(low, high, free, m.rule(0))
-}
-
 // newPiece shares the reference's tables if its places are the standard ones.
-func (m *mesher) newPiece(index int, c *cell, s sample, standard bool) *piece {
+func (m *mesher) newPiece(index int, c *cell, v *surveyor, s sample, standard bool) *piece {
 	g, axes := m.equations.groups[index], m.basis.axes
 	p := &piece{group: index, places: s.places, roots: roots(s.weights), given: columns(len(g.placeParts), len(s.places))}
 	coordinates := columns(2*axes, len(s.places))
 	for i, place := range s.places {
+		if v.label != nil {
+			place = v.inward(place) // to the cell's own side of any switch
+		}
 		for a := range axes {
-			if coordinates[a][i] = place[a]; s.normals != nil {
-				coordinates[axes+a][i] = s.normals[i][a]
+			if coordinates[a][i] = place[a]; s.edges != nil {
+				coordinates[axes+a][i] = s.edges[i].normal[a]
 			}
 		}
 	}
@@ -232,4 +211,20 @@ func (c *cell) fit(values, weights []float64) {
 		sparse.SolveTransposed(c.metric, weights)
 		sparse.Solve(c.metric, weights)
 	}
+}
+
+// steepest returns about the size of a derivative in the cell, over that of its field.
+func (c *cell) steepest(by orders, axes int) float64 {
+	size, sliver := 1.0, 1.0
+	for a, order := range by[:axes] {
+		if order > 0 {
+			size, sliver = size*math.Pow(steepness/c.frame.Half[a], float64(order)), min(sliver, c.frame.Half[a]/c.reach[a])
+		}
+	}
+	return size * sliver
+}
+
+// holds reports whether a group has rows in the cell.
+func (c *cell) holds(group int) bool {
+	return slices.ContainsFunc(c.pieces, func(p *piece) bool { return p.group == group })
 }

@@ -23,6 +23,7 @@ type clue struct {
 	formula expr.Expr
 	within  ranges
 	moves   bool // it has a peak whose place changes with time
+	knotted []knotted
 }
 
 type ranges = map[expr.Expr]expr.Interval
@@ -51,11 +52,61 @@ func findClues(system *form.System) (c clues) {
 		}
 		for _, e := range formulas {
 			if known(e) && e.Op() != expr.OpConst && !e.IsSymbol() {
-				c.given = append(c.given, clue{formula: e, within: within})
+				c.given = append(c.given, clue{formula: e, within: within, knotted: knottedIn(e, system.Domain)})
 			}
 		}
 	}
 	return c
+}
+
+// knotted is an argument of a table, whose knots are worth a cut each.
+type knotted struct {
+	function expr.Function
+	index    int
+	argument expr.Expr
+}
+
+// mostKnotted is how many boxes a table's corners may call for, by the number of axes that it has them on. More are
+// too slight to matter one by one, and refinement finds any that do.
+var mostKnotted = []float64{0, 2000, 300, 200}
+
+func knottedIn(formula expr.Expr, domain *region.Domain) (all []knotted) {
+	for _, part := range expr.Sort(formula) {
+		f := part.Function()
+		if f == nil || !part.IsSwitch() {
+			continue
+		}
+		var inSpace []knotted
+		boxes := 1.0
+		for i, argument := range part.Args() {
+			symbols := expr.Symbols(argument)
+			if len(symbols) != 1 || len(f.Knots(i)) == 0 {
+				continue
+			}
+			if k := (knotted{f, i, argument}); domain.Variables[domain.Index(symbols[0])].Spatial() {
+				inSpace, boxes = append(inSpace, k), boxes*float64(len(f.Knots(i))+1)
+			} else {
+				all = append(all, k)
+			}
+		}
+		if steps := f.Slope(0) == nil && f.Slope(1) == nil && f.Slope(2) == nil; steps || boxes <= mostKnotted[len(inSpace)] {
+			all = append(all, inSpace...)
+		}
+	}
+	return all
+}
+
+// straight returns the values of a variable at the knots in an interval, if the argument is a straight line in it.
+func (k knotted) straight(variable expr.Expr, within expr.Interval) (values []float64, ok bool) {
+	slope, ok := expr.Diff(k.argument, variable).Number()
+	if !ok || slope == 0 || k.argument.Contains(expr.Expr.IsSwitch) {
+		return nil, false
+	}
+	atZero, _ := expr.Substitute(map[expr.Expr]expr.Expr{variable: expr.Const(0)})(k.argument).Number()
+	for _, knot := range expr.KnotsWithin(k.function, k.index, expr.Bounds(ranges{variable: within}, nil)(k.argument)) {
+		values = append(values, (knot-atZero)/slope)
+	}
+	return values, true
 }
 
 // in returns the part of a box in which a clue counts, or nil.
@@ -82,12 +133,27 @@ func (c clues) breaks(box ranges, v region.Variable) []float64 {
 		if _, pinned := given.within[v.Symbol]; within == nil || pinned || !given.formula.Contains(expr.Expr.IsSwitch) {
 			continue
 		}
-		visits := 0
+		visits, bent := 0, []knotted(nil)
+		for _, k := range given.knotted {
+			if slices.Equal(expr.Symbols(k.argument), []expr.Expr{v.Symbol}) {
+				if straight, ok := k.straight(v.Symbol, inner); ok {
+					found = append(found, straight...)
+				} else {
+					bent = append(bent, k)
+				}
+			}
+		}
 		var search func(expr.Interval)
 		search = func(span expr.Interval) {
 			open := false
 			within[v.Symbol], visits = span, visits+1
-			expr.Bounds(within, func(e expr.Expr) { open = open || slices.Equal(expr.Symbols(e.Args()[0]), []expr.Expr{v.Symbol}) })(given.formula)
+			bound := expr.Bounds(within, func(e expr.Expr) { open = open || slices.Equal(expr.Symbols(e.Args()[0]), []expr.Expr{v.Symbol}) })
+			bound(given.formula)
+			for _, k := range bent {
+				reach := bound(k.argument)
+				reach.High = math.Nextafter(reach.High, math.Inf(1))
+				open = open || len(expr.KnotsWithin(k.function, k.index, reach)) > 0
+			}
 			switch middle := (span.Low + span.High) / 2; {
 			case !open || visits > 100*mostBreaks/10:
 			case span.High-span.Low < 1e-14*v.Length() || middle == span.Low || middle == span.High:
@@ -200,7 +266,7 @@ func (c clues) pulse(box, whole ranges, time expr.Expr) bool {
 // follow cuts a box where formulas switch, and halves it while it hides a peak, during some stretch of time.
 func (s *space) follow(c clues, b *box, time expr.Interval, fixed bool, budget *int) *box {
 	further := func(part *box) *box { return s.follow(c, part, time, fixed, budget) }
-	if *budget--; *budget < 0 {
+	if *budget--; *budget < -mostCuts {
 		return b
 	}
 	within := s.bounds(b, time)
@@ -214,6 +280,9 @@ func (s *space) follow(c clues, b *box, time expr.Interval, fixed bool, budget *
 			return b.cut(a, at, true, further)
 		}
 	}
+	if *budget < 0 {
+		return b
+	}
 	peaks := c.peaks(within, s.bounds(s.whole(), time))
 	axes := slices.DeleteFunc(slices.Clone(s.allAxes()), func(a int) bool { return !slices.Contains(peaks, s.axes[a].Symbol) || !s.canHalve(b, a) })
 	if len(axes) == 0 {
@@ -222,12 +291,12 @@ func (s *space) follow(c clues, b *box, time expr.Interval, fixed bool, budget *
 	return b.halve(axes, fixed, further)
 }
 
-// mostFirst is how many boxes the formulas may call for at once.
-const mostFirst = 4000
+// mostFirst is how many boxes the formulas' peaks may call for at once, and mostCuts how many more their switches may.
+const mostFirst, mostCuts = 4000, 40_000
 
-// firstBoxes returns the tree to start from: a few boxes that are about square, cut as the shape and the formulas ask.
-func (s *space) firstBoxes(c clues, time expr.Interval) *box {
-	shortest, marks, budget := math.Inf(1), s.outline(), mostFirst
+// firstBoxes returns the tree to start from: a tree's boxes, cut as the shapes and the formulas ask, and about square.
+func (s *space) firstBoxes(tree *box, c clues, time expr.Interval) *box {
+	shortest, budget := math.Inf(1), mostFirst
 	for _, v := range s.axes[:s.spatial] {
 		shortest = min(shortest, v.Length())
 	}
@@ -241,6 +310,5 @@ func (s *space) firstBoxes(c clues, time expr.Interval) *box {
 		}
 		return b
 	}
-	tree := s.fitShape(s.whole(), marks)
-	return tree.rebuild(onLeaves(func(b *box) *box { return s.follow(c, b, time, true, &budget) })).rebuild(onLeaves(even))
+	return s.fitShapes(tree).rebuild(onLeaves(func(b *box) *box { return s.follow(c, b, time, true, &budget) })).rebuild(onLeaves(even))
 }

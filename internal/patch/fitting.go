@@ -31,7 +31,7 @@ func fixAtStarts(system *form.System) func(expr.Expr) expr.Expr {
 // coefficients of a function are cheap only to a steady solve, so its boxes span time too, unless there is no space.
 func forwardOf(system *form.System, replace func(expr.Expr) expr.Expr, anchored bool) (*form.System, form.March) {
 	forward := system.Forward(replace, anchored)
-	if len(forward.Networks) < len(system.Networks) && !system.Ordinary() {
+	if len(forward.Networks) < len(system.Networks) && !system.Ordinary() || system.Modal != nil {
 		return forward, form.March{}
 	}
 	return forward, marchOf(forward)
@@ -58,25 +58,25 @@ func unsuitedFit(system *form.System) error {
 	if equations < max(len(forward.Fields()), 1) {
 		return errors.New("it has fewer equations than fields")
 	}
-	if Anchored(system) && !newSpace(system.Domain, expr.Expr{}).newEquations(forward.Sets, form.Set.Interior, forward.Fields()).linear {
+	if Anchored(system) && !newSpace(system, expr.Expr{}).newEquations(forward, forward.Sets, form.Set.Interior, forward.Fields()).linear {
 		return errors.New("its equations are not linear, and lack conditions")
 	}
 	return nil
 }
 
 // readingsPiece returns the rows of a group's readings in a cell, or nil if it has none.
-func (m *mesher) readingsPiece(index int, c *cell) *piece {
+func (m *mesher) readingsPiece(index int, c *cell, v *surveyor) *piece {
 	g, s := m.equations.groups[index], m.equations.space
 	var rows []int
 	var own sample
 	for i := range g.readings.Len() {
 		var place vector
 		inside := true
-		for a, v := range s.axes {
-			place[a] = g.readings[v.Symbol][i]
-			inside = inside && (place[a] >= c.box.low[a] || c.box.low[a] == v.Low) && (place[a] < c.box.high[a] || c.box.high[a] == v.High)
+		for a, axis := range s.axes {
+			place[a] = g.readings[axis.Symbol][i]
+			inside = inside && (place[a] >= c.box.low[a] || c.box.low[a] == axis.Low) && (place[a] < c.box.high[a] || c.box.high[a] == axis.High)
 		}
-		if inside {
+		if inside && v.labelAt(v.inward(place)) == c.material {
 			rows = append(rows, i)
 			own.add(place, 1)
 		}
@@ -146,7 +146,7 @@ func (s *Steady) NewVarier(solved *Solved, tolerance float64) *Varier {
 	space := *s.setup.space
 	space.unknowns = s.setup.expansion.Symbols()
 	forward := s.setup.whole.Forward(s.setup.expansion.Replace(space.unknowns), s.setup.anchored)
-	m := newMesher(space.newEquations(forward.Sets, form.Set.Interior, forward.Fields()), solved.Degree, 0, s.setup.Threads).mesh(solved.mesh.tree)
+	m := newMesher(space.newEquations(forward, forward.Sets, form.Set.Interior, forward.Fields()), solved.Degree, 0, s.setup.Threads).mesh(solved.mesh.tree)
 	return &Varier{setup: s.setup, mesh: m, sizes: solved.sizes, tolerance: tolerance, good: solved.weights}
 }
 

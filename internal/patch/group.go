@@ -11,7 +11,7 @@ import (
 
 // group is the residuals of one set, made ready to evaluate. Its functions take a column for each derivative, then
 // for each part that depends on the place alone, and then for each that depends on the time and the
-// unknowns alone.
+// unknowns alone, and last for each integral.
 type group struct {
 	region      *region.Region
 	readings    expr.Points // or nil, if it has a region
@@ -28,6 +28,8 @@ type group struct {
 	values     *expr.Func
 	slopes     *expr.Func
 	entries    []entry // what each slope is of
+	integrals  []int   // which of the equations' it has
+	couplings  []entry // what each further slope is of, with an integral in place of a derivative
 
 	linear   bool // no slope depends on a field
 	constant bool // or on the time
@@ -35,13 +37,14 @@ type group struct {
 
 type entry struct{ residual, derivative int }
 
-func (s *space) newGroup(set form.Set, interior bool, fields []expr.Expr) *group {
-	g := &group{region: set.Region, readings: set.Points, interior: interior}
+// newGroup is for some formulas, which weigh 1 each.
+func (e *equations) newGroup(formulas, fields []expr.Expr) *group {
+	s, g := e.space, &group{weights: slices.Repeat([]float64{1}, len(formulas))}
 	var residuals, slopes, placeParts, timeParts []expr.Expr
-	for _, r := range set.Residuals {
-		residuals, g.weights = append(residuals, expr.Expand(r.Lowered)), append(g.weights, r.Weight)
+	for _, formula := range formulas {
+		residuals = append(residuals, expr.Expand(formula))
 	}
-	inputs := slices.DeleteFunc(expr.Symbols(residuals...), func(e expr.Expr) bool { return e.Op() == expr.OpVar })
+	inputs := slices.DeleteFunc(expr.Symbols(residuals...), func(e expr.Expr) bool { return e.Op() == expr.OpVar || e.Op() == expr.OpIntegral })
 	for i, symbol := range inputs {
 		d := s.derivative(symbol, fields)
 		if !slices.Contains(g.tables, d.by) {
@@ -55,6 +58,15 @@ func (s *space) newGroup(set form.Set, interior bool, fields []expr.Expr) *group
 		}
 	}
 
+	integrals := form.Integrals(residuals...)
+	for _, integral := range integrals {
+		g.integrals = append(g.integrals, slices.Index(e.integrals, integral))
+		for j, r := range residuals {
+			if slope := expr.Diff(r, integral); !slope.IsZero() {
+				slopes, g.couplings = append(slopes, slope), append(g.couplings, entry{j, slices.Index(e.integrals, integral)})
+			}
+		}
+	}
 	const onPlace, onTime, onField = 1, 2, 4
 	depends := expr.Memo(func(e expr.Expr, depends func(expr.Expr) int) (on int) {
 		switch {
@@ -105,11 +117,10 @@ func (s *space) newGroup(set form.Set, interior bool, fields []expr.Expr) *group
 	if s.time >= 0 {
 		time = append(time, s.domain.Variables[s.time].Symbol)
 	}
-	inputs = slices.Concat(inputs, placeSymbols, timeSymbols)
+	inputs = slices.Concat(inputs, placeSymbols, timeSymbols, integrals)
 	g.ofTime, g.values, g.slopes = compile(append(time, s.unknowns...), timeParts), compile(inputs, residuals), compile(inputs, slopes)
-	if g.placeParts, g.times = placeParts, len(timeParts); g.readings == nil {
-		g.ofPlace = compile(coordinates, placeParts)
-	}
+	g.placeParts, g.times = placeParts, len(timeParts)
+	g.ofPlace, _ = expr.Compile(coordinates, placeParts) // those of readings have other columns too, and do not use this
 	return g
 }
 
@@ -126,24 +137,47 @@ func compile(inputs, outputs []expr.Expr) *expr.Func {
 type equations struct {
 	space  *space
 	fields int
-	groups []*group
-	orders []orders // of each field along each axis, in the equations
-	rates  []int    // and in time, in any residual
+	// groups has one for each stated set, then for each integrand, and last that of any seams.
+	groups       []*group
+	stated, seam int
+	seamJoints   []seamJoint
+	integrals    []expr.Expr
+	orders       []orders // of each field along each axis, in the equations
+	rates        []int    // and in time, in any residual
 
 	linear, constant bool
 }
 
 // newEquations takes the sets for which a test is true to fill the axes.
-func (s *space) newEquations(sets []form.Set, fills func(form.Set) bool, fields []expr.Expr) *equations {
-	e := &equations{space: s, fields: len(fields), orders: make([]orders, len(fields)), rates: make([]int, len(fields)), linear: true, constant: true}
+func (s *space) newEquations(system *form.System, sets []form.Set, fills func(form.Set) bool, fields []expr.Expr) *equations {
+	e := &equations{space: s, fields: len(fields), stated: len(sets), orders: make([]orders, len(fields)), rates: make([]int, len(fields)), linear: true, constant: true}
 	for _, set := range sets {
-		g := s.newGroup(set, fills(set), fields)
-		e.groups, e.linear, e.constant = append(e.groups, g), e.linear && g.linear, e.constant && g.constant
+		e.integrals = append(e.integrals, formulas(set)...)
+	}
+	e.integrals = form.Integrals(e.integrals...)
+	for _, set := range sets {
+		g := e.newGroup(formulas(set), fields)
+		g.region, g.readings, g.interior = set.Region, set.Points, fills(set)
+		for i, r := range set.Residuals {
+			g.weights[i] = r.Weight
+		}
+		e.groups = append(e.groups, g)
+	}
+	for _, integral := range e.integrals {
+		g := e.newGroup(integral.Args(), fields)
+		g.region, _ = system.RegionOf(integral) // the system has been checked
+		e.groups = append(e.groups, g)
+	}
+	for _, g := range e.groups {
+		e.linear, e.constant = e.linear && g.linear, e.constant && g.constant
 		for _, d := range g.derivatives {
 			if e.rates[d.field] = max(e.rates[d.field], d.rate); g.interior {
 				e.orders[d.field] = most(e.orders[d.field], d.by)
 			}
 		}
+	}
+	if s.label != nil {
+		e.addSeams(sets, fields)
 	}
 	return e
 }

@@ -38,16 +38,28 @@ func (r *rows) LeastDamping() float64 { return 1e-15 }
 // Factor implements [descent.LinearSolver].
 func (r *rows) Factor(damping float64) bool {
 	var err error
-	r.factor, err = r.plan.Factor(r.ctx, r, damping, r.mesh.threads, r.arena)
+	if r.factor, err = r.plan.Factor(r.ctx, r, damping, r.mesh.threads, r.arena); err == nil && r.sums != nil {
+		r.sums.border(r)
+	}
 	return err == nil
 }
 
 // Step implements [descent.LinearSolver].
 func (r *rows) Step(residuals []float64) []float64 {
-	m, step := r.mesh, r.mesh.zeros()
 	if r.factor == nil {
-		return step // the context has ended
+		return r.mesh.zeros() // the context has ended
 	}
+	step := r.downhill(residuals)
+	if r.sums != nil {
+		return r.sums.step(r, step, residuals)
+	}
+	r.factor.Solve(step)
+	return step
+}
+
+// downhill returns -J' times some residuals, with any integrals held still.
+func (r *rows) downhill(residuals []float64) []float64 {
+	m, step := r.mesh, r.mesh.zeros()
 	r.eachCell(r.work, func(w *worker, cell int) {
 		b := &r.blocks[cell]
 		rest := residuals[b.start:]
@@ -76,6 +88,10 @@ func (r *rows) Step(residuals []float64) []float64 {
 			if m.ends[l].Blocks[1] == cell {
 				side = 1
 			}
+			if link.seam != nil {
+				addTransposed(m.block(step, cell), -1, r.seams[l][side], residuals[r.linkStart[l]:][:m.ends[l].Rows])
+				continue
+			}
 			for j, joint := range link.joints {
 				w.room = append(w.room[:0], residuals[r.linkStart[l]+j*modes:][:modes]...)
 				w.room[0] *= r.linkMeanWeight(l)
@@ -83,7 +99,6 @@ func (r *rows) Step(residuals []float64) []float64 {
 			}
 		}
 	})
-	r.factor.Solve(step)
 	return step
 }
 
@@ -109,8 +124,15 @@ func (r *rows) Times(step []float64) []float64 {
 				rest = rest[n:]
 			}
 		}
-		r.jumps(w, step, cell, all)
+		r.jumps(w, step, cell, all, func(_ *worker, step []float64, l int, to []float64) {
+			for side, cell := range m.ends[l].Blocks {
+				addProduct(to[:m.ends[l].Rows], 1, r.seams[l][side], m.block(step, cell))
+			}
+		})
 	})
+	for k := range m.equations.integrals {
+		floats.AddScaled(all, floats.Dot(r.sums.rows[k], step), r.sums.columns[k])
+	}
 	return all
 }
 
@@ -142,6 +164,9 @@ func (r *rows) Normal(cell int, to sparse.Matrix) {
 			r.arena.Free(jacobian)
 		}
 	}
+	if r.sums != nil {
+		r.sums.anchor(m, cell, to)
+	}
 	for field, solved := range m.cells[cell].solves {
 		ridge := r.ridge * r.ridge * m.cells[cell].volume / m.volume
 		if !solved {
@@ -156,6 +181,10 @@ func (r *rows) Normal(cell int, to sparse.Matrix) {
 // Link implements [sparse.Rows].
 func (r *rows) Link(l, side int, to sparse.Matrix) {
 	link, size := r.mesh.links[l], r.mesh.basis.size()
+	if link.seam != nil {
+		copy(to.Data, r.seams[l][side].Data)
+		return
+	}
 	for j, joint := range link.joints {
 		for mode := range link.modes() {
 			scale := r.joints[l][j]

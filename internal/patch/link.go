@@ -15,20 +15,28 @@ type link struct {
 	axis   int
 	joints []joint
 	tables [2][]sparse.Matrix // for the lower cell and the upper, by order
+	seam   *seam              // in place of those, between two materials
 }
 
 type joint struct{ field, order int }
 
-// linkKey is a face, by the leaves below it and above it.
+// linkKey is a face, by the cells below it and above it. Its axis is [within] if they share a box.
 type linkKey struct {
-	boxes [2]*box
+	cells [2]*cell
 	axis  int
 }
 
-func (l *link) modes() int { return l.tables[0][0].Rows }
+const within = MaxAxes
 
-// faces visits those between a leaf and the leaves above it, round a periodic axis too.
-func (s *space) faces(tree, b *box, visit func(linkKey)) {
+func (l *link) modes() int {
+	if l.seam != nil {
+		return l.seam.projection.Cols
+	}
+	return l.tables[0][0].Rows
+}
+
+// faces visits the leaves above one, round a periodic axis too.
+func (s *space) faces(tree, b *box, visit func(above *box, axis int)) {
 	for axis, v := range s.axes {
 		at := b.high[axis]
 		if at == v.High && v.Kind == region.Periodic {
@@ -41,15 +49,18 @@ func (s *space) faces(tree, b *box, visit func(linkKey)) {
 				}
 			}
 			return other.low[axis] <= at && at < other.high[axis]
-		}, func(other *box) { visit(linkKey{[2]*box{b, other}, axis}) })
+		}, func(other *box) { visit(other, axis) })
 	}
 }
 
 // newLink returns the one between two cells, or nil if they have nothing to agree on.
 func (m *mesher) newLink(axis int, lower, upper *cell) *link {
+	if lower.material != upper.material {
+		return m.newSeam(axis, lower, upper)
+	}
 	e, l, highest := m.equations, &link{axis: axis}, 0
 	for field, order := range e.orders {
-		for k := 0; k < order[axis] && lower.uses[field] && upper.uses[field] && (lower.solves[field] || upper.solves[field]); k++ {
+		for k := 0; k < order[axis] && shareField(lower, upper, field); k++ {
 			l.joints, highest = append(l.joints, joint{field, k}), max(highest, k)
 		}
 	}
@@ -78,7 +89,12 @@ func (m *mesher) newLink(axis int, lower, upper *cell) *link {
 	return l
 }
 
-// face returns places on the part of a face that has the domain on both sides.
+// shareField reports whether two cells must agree on one.
+func shareField(a, b *cell, field int) bool {
+	return a.uses[field] && b.uses[field] && (a.solves[field] || b.solves[field])
+}
+
+// face returns places on the part of a face that has each cell's material on its side.
 func (m *mesher) face(axis int, lower, upper *cell) sample {
 	s, overlap := m.equations.space, &box{low: lower.box.low, high: lower.box.high}
 	across := without(s.allAxes(), axis)
@@ -95,12 +111,15 @@ func (m *mesher) face(axis int, lower, upper *cell) sample {
 		return tensor(low, overlap.high, across, r)
 	}
 	v := s.newSurveyor(overlap, m.time)
-	return v.fill(low, overlap.high, across, r).filter(func(place vector) bool { return v.beyond(place, axis, 1) })
+	v.material = lower.material
+	return v.fill(low, overlap.high, across, r).filter(func(place vector) bool {
+		return axis >= s.spatial || v.materialAt(v.across(place, axis, 1)) == upper.material
+	})
 }
 
 // faceModes returns a matrix whose transpose takes values on a face to their parts along orthonormal polynomials.
 func (m *mesher) faceModes(face sample, across []int) sparse.Matrix {
-	flat, low, high := make([]vector, len(face.places)), vector{math.Inf(1), math.Inf(1)}, vector{math.Inf(-1), math.Inf(-1)}
+	flat, low, high := make([]vector, len(face.places)), vector{math.Inf(1), math.Inf(1), math.Inf(1)}, vector{math.Inf(-1), math.Inf(-1), math.Inf(-1)}
 	for i, place := range face.places {
 		for j, a := range across {
 			flat[i][j], low[j], high[j] = place[a], min(low[j], place[a]), max(high[j], place[a]+1e-15*math.Abs(place[a])+1e-300)
@@ -113,8 +132,11 @@ func (m *mesher) faceModes(face sample, across []int) sparse.Matrix {
 		for i, root := range shares {
 			mode[i] = root * sparse.Row(table, i)[j]
 		}
-		for _, earlier := range modes {
-			floats.AddScaled(mode, -floats.Dot(earlier, mode), earlier)
+		// On a curved face the polynomials are all but dependent, and one sweep would not make them orthogonal.
+		for range 1 + len(across)/m.basis.axes {
+			for _, earlier := range modes {
+				floats.AddScaled(mode, -floats.Dot(earlier, mode), earlier)
+			}
 		}
 		if norm := floats.Norm(mode, 2); norm > 1e-6 {
 			floats.Scale(1/norm, mode)

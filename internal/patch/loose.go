@@ -13,6 +13,9 @@ import (
 // adds a random plane to each field of a solution, and sees how much of that a solve fails to take away again.
 func (s *Steady) Loose(solved *Solved) (fields []expr.Expr, err error) {
 	const stays = 0.03 // of the plane
+	if solved.spectrum != nil {
+		return nil, nil // a motion that nothing holds is one of the modes
+	}
 	m, random := solved.mesh, rand.New(rand.NewPCG(2, 2))
 	sizes := s.setup.scales(solved.sizes)
 	r, err := s.setup.newRows(m, sizes)

@@ -66,7 +66,7 @@ func (s *Setup) March(pass Pass) (*Marched, error) {
 			moving = append(moving, set)
 		}
 	}
-	e, fields := s.space.newEquations(moving, form.Set.Interior, s.system.Fields()), len(s.levels)
+	e, fields := s.space.newEquations(s.system, moving, form.Set.Interior, s.system.Fields()), len(s.levels)
 	t := &tally{levels: s.levels, sums: make([]float64, fields), squares: make([]float64, fields)}
 	var snapshots []snapshot
 	var err error

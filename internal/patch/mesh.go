@@ -19,7 +19,7 @@ type mesh struct {
 
 	tree    *box
 	cells   []*cell
-	indices map[*box]int
+	indices map[*box][]int // of each leaf's cells
 	links   []*link
 	ends    []sparse.Link
 	linksOf [][]int // each cell
@@ -57,30 +57,36 @@ const costly = 1 << 20
 
 // mesh returns a tree's.
 func (m *mesher) mesh(tree *box) *mesh {
-	made := &mesh{equations: m.equations, basis: m.basis, threads: m.threads, tree: tree, indices: map[*box]int{}, atlas: &atlas{}}
+	made := &mesh{equations: m.equations, basis: m.basis, threads: m.threads, tree: tree, indices: map[*box][]int{}, atlas: &atlas{}}
 	var leaves []*box
 	tree.leaves(nil, func(b *box) { leaves = append(leaves, b) })
-	cells := keep(&m.cells, leaves, m.threads, m.newCell)
-	for _, c := range slices.DeleteFunc(cells, func(c *cell) bool { return c == nil }) {
-		made.indices[c.box], made.cells = len(made.cells), append(made.cells, c)
+	for _, c := range slices.Concat(keep(&m.cells, leaves, m.threads, m.newCells)...) {
+		made.indices[c.box], made.cells = append(made.indices[c.box], len(made.cells)), append(made.cells, c)
 		made.atlas.frames, made.volume = append(made.atlas.frames, c.frame), made.volume+c.volume
+		if m.equations.space.label != nil {
+			made.atlas.materials, made.atlas.witnesses = append(made.atlas.materials, c.material), append(made.atlas.witnesses, c.places[floats.MaxIdx(c.roots)])
+		}
 	}
 	made.atlas.root, _ = made.atlas.add(tree, made.indices)
-
 	var faces []linkKey
-	for _, c := range made.cells {
-		m.equations.space.faces(tree, c.box, func(face linkKey) {
-			if m.cells[face.boxes[1]] != nil {
-				faces = append(faces, face)
+	var sides [][2]int
+	for i, c := range made.cells {
+		meet := func(other *box, axis int) {
+			for _, j := range made.indices[other] {
+				if axis != within || j > i {
+					faces, sides = append(faces, linkKey{[2]*cell{c, made.cells[j]}, axis}), append(sides, [2]int{i, j})
+				}
 			}
-		})
+		}
+		m.equations.space.faces(tree, c.box, meet)
+		meet(c.box, within)
 	}
 	made.linksOf = make([][]int, len(made.cells))
-	for i, l := range keep(&m.links, faces, m.threads, func(f linkKey) *link { return m.newLink(f.axis, m.cells[f.boxes[0]], m.cells[f.boxes[1]]) }) {
+	for i, l := range keep(&m.links, faces, m.threads, func(f linkKey) *link { return m.newLink(f.axis, f.cells[0], f.cells[1]) }) {
 		if l == nil {
 			continue
 		}
-		ends := [2]int{made.indices[faces[i].boxes[0]], made.indices[faces[i].boxes[1]]}
+		ends := sides[i]
 		for _, c := range ends {
 			made.linksOf[c] = append(made.linksOf[c], len(made.links))
 		}
@@ -112,6 +118,11 @@ func (m *mesh) blockSize() int { return m.equations.fields * m.basis.size() }
 
 func (m *mesh) zeros() []float64 { return make([]float64, len(m.cells)*m.blockSize()) }
 
+// block returns one cell's part of some weights.
+func (m *mesh) block(weights []float64, cell int) []float64 {
+	return weights[cell*m.blockSize():][:m.blockSize()]
+}
+
 // of returns one field's part of some weights, in one cell.
 func (m *mesh) of(weights []float64, cell, field int) []float64 {
 	return weights[(cell*m.equations.fields+field)*m.basis.size():][:m.basis.size()]
@@ -133,7 +144,9 @@ func (m *mesh) transfer(from *mesh, all ...[]float64) [][]float64 {
 	moved := columns(len(all), len(m.cells)*m.blockSize())
 	parallel(m.threads, len(m.cells), m.blockSize()*100, func(_, i int) {
 		c, features := m.cells[i], make([]float64, from.basis.size())
-		if old, ok := from.indices[c.box]; ok && from.cells[old].frame == c.frame && from.basis.degree <= m.basis.degree {
+		same := slices.IndexFunc(from.indices[c.box], func(old int) bool { return from.cells[old].frame == c.frame && from.cells[old].material == c.material })
+		if same >= 0 && from.basis.degree <= m.basis.degree {
+			old := from.indices[c.box][same]
 			for k, weights := range all {
 				for field := range m.equations.fields {
 					copy(m.of(moved[k], i, field), from.of(weights, old, field))
@@ -144,7 +157,7 @@ func (m *mesh) transfer(from *mesh, all ...[]float64) [][]float64 {
 		var j jets
 		values := columns(len(all)*m.equations.fields, len(c.places))
 		for p, place := range c.places {
-			old := from.atlas.find(place)
+			old := from.atlas.find(place, c.material)
 			j.fill(from.basis, &from.atlas.frames[old], place, orders{})
 			j.features(from.basis, orders{}, features)
 			for k, column := range values {
@@ -214,7 +227,7 @@ func (m *mesh) trimmedNorms(weights, sizes []float64) []float64 {
 		if left -= m.cells[i].volume; left < 0 {
 			break
 		}
-		clear(weights[i*m.blockSize():][:m.blockSize()])
+		clear(m.block(weights, i))
 	}
 	return m.norms(weights, sizes)
 }

@@ -22,8 +22,9 @@ type Model struct {
 	snapshots []snapshot // in rising order; two at one time part the stretches on either side of a switch
 	threads   int
 
-	expansion form.Expansion
-	values    []float64 // of its unknowns
+	expansion  form.Expansion
+	values     []float64 // of its unknowns
+	integrator *Integrator
 }
 
 // snapshot is the fields at one time.
@@ -37,8 +38,18 @@ type snapshot struct {
 const stencil = 6
 
 func (s *Setup) newModel(b *basis, snapshots []snapshot) *Model {
-	return &Model{s.space, s.system.Fields(), b, snapshots, s.Threads, s.expansion, s.values}
+	m := &Model{space: s.space, fields: s.system.Fields(), basis: b, snapshots: snapshots, threads: s.Threads, expansion: s.expansion, values: s.values}
+	return m.integrating(s.whole)
 }
+
+// integrating readies the model for a system's integrals.
+func (m *Model) integrating(system *form.System) *Model {
+	m.integrator = &Integrator{system: system, threads: m.threads, plain: m.eval, boxes: m.boxesIn}
+	return m
+}
+
+// RuleError implements [estimate.Integrator].
+func (m *Model) RuleError(integral expr.Expr) float64 { return m.integrator.RuleError(integral) }
 
 // Reach returns the first time and the last, and whether those are the ends of the range.
 func (m *Model) Reach() (first, last float64, whole bool) {
@@ -83,6 +94,11 @@ func (m *Model) Notes() []string { return nil }
 
 // Eval implements [model.Model].
 func (m *Model) Eval(points expr.Points, formulas []expr.Expr) ([][]float64, error) {
+	return m.integrator.Eval(points, formulas)
+}
+
+// eval is for formulas with no integrals.
+func (m *Model) eval(points expr.Points, formulas []expr.Expr) ([][]float64, error) {
 	const run = 1024
 	formulas, fix := slices.Clone(formulas), m.expansion.Fix(m.values)
 	for i, e := range formulas {
@@ -123,6 +139,7 @@ type evaluator struct {
 	coordinates [][]float64
 	times       []float64
 	jets        jets
+	surveyor    *surveyor // if there are materials
 	features    [][]float64
 }
 
@@ -134,6 +151,9 @@ func (m *Model) newEvaluator(symbols []expr.Expr, points expr.Points) *evaluator
 	}
 	for _, v := range m.space.axes {
 		e.coordinates = append(e.coordinates, points[v.Symbol])
+	}
+	if m.space.label != nil {
+		e.surveyor = m.space.newSurveyor(m.space.whole(), 0)
 	}
 	if m.space.time >= 0 {
 		e.times = points[m.space.domain.Variables[m.space.time].Symbol]
@@ -159,10 +179,14 @@ func (e *evaluator) at(point int, to [][]float64, row int) {
 		lagrange(&weights, near, e.times[point], e.rate)
 	}
 	var known *atlas
+	var material float64
+	if e.surveyor != nil {
+		material = e.surveyor.labelAt(place)
+	}
 	patch, size := 0, m.basis.size()
 	for k, s := range near {
 		if s.atlas != known {
-			known, patch = s.atlas, s.atlas.find(place)
+			known, patch = s.atlas, s.atlas.find(place, material)
 			e.jets.fill(m.basis, &known.frames[patch], place, e.highest)
 			for i, d := range e.derivatives {
 				if d.field >= 0 {

@@ -9,29 +9,49 @@ import (
 	"github.com/gopinn/gopinn/geometry"
 )
 
-// mark is a point of the shape's boundary.
+// mark is a point of a shape's surface.
 type mark struct {
 	place, normal vector
 	size          float64 // of its surface
 	flat          int     // the axis to which its surface is square, or -1
 }
 
-// outline returns marks all over the boundary that the shape makes.
-func (s *space) outline() (marks []mark) {
-	shape := s.domain.Shape()
-	if shape == nil {
-		return nil
+// fitShapes cuts a tree's leaves until the boundary is simple in each, and then the edges of the materials' shapes.
+func (s *space) fitShapes(tree *box) *box {
+	if s.spatial != len(s.domain.Space()) || s.spatial == 0 {
+		return tree
 	}
+	fit := func(marks []mark) {
+		var enter func(b *box, marks []mark) *box
+		enter = func(b *box, marks []mark) *box {
+			if marks = s.marksIn(b, marks); b.halves == nil {
+				return s.fitShape(b, marks)
+			}
+			return &box{b.low, b.high, []*box{enter(b.halves[0], marks), enter(b.halves[1], marks)}, b.axis, b.fixed}
+		}
+		tree = enter(tree, marks)
+	}
+	if shape := s.domain.Shape(); shape != nil {
+		fit(s.outline(shape, s.domain.Bounds))
+	}
+	for _, shape := range s.materials.Shapes {
+		fit(s.outline(shape, func(place, normal []float64) bool { return s.domain.Parts(shape, place, normal) }))
+	}
+	return tree
+}
+
+// outline returns marks all over the part of a shape's surfaces that passes a test, which also turns normals outward.
+func (s *space) outline(shape *geometry.Shape, counts func(place, normal []float64) bool) (marks []mark) {
 	n := map[int]int{1: 1, 2: max(4, min(64, 4000/len(shape.Surfaces))), 3: 16}[s.spatial]
 	evenly := rule{floats.Span(make([]float64, n+1), 0.5/float64(n), 1+0.5/float64(n))[:n], make([]float64, n)}
 	parameters := tensor(vector{}, vector{1, 1}, []int{0, 1}[:s.spatial-1], evenly).places
 	for _, surface := range shape.Surfaces {
-		marks = append(marks, s.marksOn(surface, parameters)...)
+		marks = append(marks, s.marksOn(surface, parameters, counts)...)
 	}
 	return marks
 }
 
-func (s *space) marksOn(surface geometry.Surface, parameters []vector) (marks []mark) {
+func (s *space) marksOn(surface geometry.Surface, parameters []vector, counts func(place, normal []float64) bool) (marks []mark) {
 	flat, size := -1, math.Pow(surface.Area, 1/float64(max(s.spatial-1, 1)))
 	for i, from := range parameters {
 		m := mark{size: size}
@@ -41,7 +61,7 @@ func (s *space) marksOn(surface geometry.Surface, parameters []vector) (marks []
 		if square := slices.IndexFunc(normal, func(x float64) bool { return math.Abs(x) == 1 }); i == 0 || square != flat {
 			flat = map[bool]int{true: square, false: -1}[i == 0]
 		}
-		if s.domain.Bounds(place, normal) {
+		if counts(place, normal) {
 			marks = append(marks, m)
 		}
 	}
@@ -51,10 +71,9 @@ func (s *space) marksOn(surface geometry.Surface, parameters []vector) (marks []
 	return marks
 }
 
-// fitShape cuts a box until the boundary in each part is simple: along the faces that are square to an axis, and
-// then in halves while it turns through more than a right angle.
-func (s *space) fitShape(b *box, marks []mark) *box {
-	marks = slices.DeleteFunc(slices.Clone(marks), func(m mark) bool {
+// marksIn returns those that are well inside a box.
+func (s *space) marksIn(b *box, marks []mark) []mark {
+	return slices.DeleteFunc(slices.Clone(marks), func(m mark) bool {
 		for a := range s.spatial {
 			if slack := narrowest * s.axes[a].Length(); m.place[a] < b.low[a]+slack || m.place[a] > b.high[a]-slack {
 				return true
@@ -62,6 +81,12 @@ func (s *space) fitShape(b *box, marks []mark) *box {
 		}
 		return false
 	})
+}
+
+// fitShape cuts a box until the surface in each part is simple: along the faces that are square to an axis, and
+// then in halves while it turns through more than a right angle.
+func (s *space) fitShape(b *box, marks []mark) *box {
+	marks = s.marksIn(b, marks)
 	further := func(part *box) *box { return s.fitShape(part, marks) }
 	turns, smallest, widest := false, math.Inf(1), 0.0
 	for _, m := range marks {

@@ -40,8 +40,10 @@ type rows struct {
 	times [][]float64 // each group's parts that depend on the time
 
 	blocks    []block
-	joints    [][]float64 // the scale of each link's
-	linkStart []int       // where each link's rows start
+	joints    [][]float64        // the scale of each link's
+	seams     [][2]sparse.Matrix // the Jacobian of each link that is one, on each side
+	sums      *sums              // or nil, if there are no integrals
+	linkStart []int              // where each link's rows start
 	count     int
 	work      int       // multiply-adds for each cell's residuals
 	offset    []float64 // taken off the residuals, or nil
@@ -77,7 +79,7 @@ func newRows(ctx context.Context, m *mesh, sizes []float64, arena *sparse.Arena)
 		b.start, places = r.count, append(places, c.frame.Centre)
 		for _, p := range c.pieces {
 			g, n := m.equations.groups[p.group], len(p.places)
-			b.scales, b.slopes = append(b.scales, columns(len(g.weights), n)), append(b.slopes, columns(len(g.entries), n))
+			b.scales, b.slopes = append(b.scales, columns(len(g.weights), n)), append(b.slopes, columns(len(g.entries)+len(g.couplings), n))
 			r.count += len(g.weights) * n
 			r.work += n * len(g.derivatives) * m.basis.size() / len(m.cells)
 		}
@@ -85,6 +87,7 @@ func newRows(ctx context.Context, m *mesh, sizes []float64, arena *sparse.Arena)
 	for i, l := range m.links {
 		r.joints, r.linkStart, r.count = append(r.joints, make([]float64, len(l.joints))), append(r.linkStart, r.count), r.count+m.ends[i].Rows
 	}
+	r.seams, r.sums = make([][2]sparse.Matrix, len(m.links)), newSums(m)
 	r.plan = sparse.NewPlan(m.blockSize(), places, m.ends)
 	for range m.threads {
 		w := &worker{weights: make([]float64, m.basis.size())}
@@ -130,7 +133,7 @@ func (r *rows) field(w *worker, z []float64, cell, field, rate int) []float64 {
 // inputs returns the columns that a piece's functions take. They last until the worker's next call.
 func (r *rows) inputs(w *worker, z []float64, cell int, p *piece) [][]float64 {
 	g, n := r.mesh.equations.groups[p.group], len(p.places)
-	w.room, w.inputs = slices.Grow(w.room[:0], n*(len(g.derivatives)+g.times)), w.inputs[:0]
+	w.room, w.inputs = slices.Grow(w.room[:0], n*(len(g.derivatives)+g.times+len(g.integrals))), w.inputs[:0]
 	next := func() []float64 {
 		w.room = w.room[:len(w.room)+n]
 		w.inputs = append(w.inputs, w.room[len(w.room)-n:])
@@ -140,11 +143,17 @@ func (r *rows) inputs(w *worker, z []float64, cell int, p *piece) [][]float64 {
 		multiply(next(), p.gains[g.tableOf[i]], p.tables[g.tableOf[i]], r.field(w, z, cell, d.field, d.rate))
 	}
 	w.inputs = append(w.inputs, p.given...)
-	for _, x := range r.times[p.group] {
+	everywhere := func(x float64) {
 		column := next()
 		for i := range column {
 			column[i] = x
 		}
+	}
+	for _, x := range r.times[p.group] {
+		everywhere(x)
+	}
+	for _, k := range g.integrals {
+		everywhere(r.sums.values[k])
 	}
 	return w.inputs
 }
@@ -163,6 +172,7 @@ func (b *block) meanWeight() float64 { return 1 + (meanWeight-1)*b.firmness }
 // Residuals implements [descent.Squares].
 func (r *rows) Residuals(z []float64) []float64 {
 	m, all := r.mesh, make([]float64, r.count)
+	r.integrate(z)
 	r.eachCell(r.work, func(w *worker, cell int) {
 		b := &r.blocks[cell]
 		rest := all[b.start:]
@@ -178,7 +188,7 @@ func (r *rows) Residuals(z []float64) []float64 {
 				countMean(values, p.roots, m.equations.groups[p.group].meanWeight(b))
 			}
 		}
-		r.jumps(w, z, cell, all)
+		r.jumps(w, z, cell, all, r.seamJumps)
 	})
 	if r.offset != nil {
 		floats.Sub(all, r.offset)
@@ -192,10 +202,16 @@ func (r *rows) linkMeanWeight(l int) float64 {
 }
 
 // jumps sets, among all the residuals, those of the links that a cell is the first end of.
-func (r *rows) jumps(w *worker, z []float64, first int, all []float64) {
+func (r *rows) jumps(w *worker, z []float64, first int, all []float64, onSeam func(w *worker, z []float64, l int, to []float64)) {
 	for _, l := range r.mesh.linksOf[first] {
 		link, modes, to := r.mesh.links[l], r.mesh.links[l].modes(), all[r.linkStart[l]:]
-		for j := 0; j < len(link.joints) && r.mesh.ends[l].Blocks[0] == first; j++ {
+		if r.mesh.ends[l].Blocks[0] != first {
+			continue
+		} else if link.seam != nil {
+			onSeam(w, z, l, to)
+			continue
+		}
+		for j := range link.joints {
 			for side, cell := range r.mesh.ends[l].Blocks {
 				addProduct(to[j*modes:][:modes], r.joints[l][j], link.tables[side][link.joints[j].order], r.field(w, z, cell, link.joints[j].field, 0))
 			}
@@ -207,6 +223,7 @@ func (r *rows) jumps(w *worker, z []float64, first int, all []float64) {
 // findSlopes works out the residuals' slopes at some unknowns. With rescale, it first sets the rows' scales by them.
 func (r *rows) findSlopes(z []float64, rescale bool) {
 	m := r.mesh
+	r.findSumSlopes(z)
 	r.eachCell(2*r.work, func(w *worker, cell int) {
 		b, pieces := &r.blocks[cell], m.cells[cell].pieces
 		for i, p := range pieces {
@@ -229,13 +246,19 @@ func (r *rows) findSlopes(z []float64, rescale bool) {
 			}
 		}
 	})
-	for l := 0; l < len(m.links) && rescale; l++ {
+	parallel(m.threads, len(m.links), map[bool]int{true: r.work}[m.equations.seamJoints != nil], func(worker, l int) {
 		link, ends := m.links[l], m.ends[l].Blocks
-		half := min(m.cells[ends[0]].frame.Half[link.axis], m.cells[ends[1]].frame.Half[link.axis])
-		for j, joint := range link.joints {
+		if link.seam != nil {
+			r.findSeamSlopes(r.workers[worker], z, l, rescale)
+			return
+		}
+		half := min(m.cells[ends[0]].reach[link.axis], m.cells[ends[1]].reach[link.axis])
+		for j := 0; j < len(link.joints) && rescale; j++ {
+			joint := link.joints[j]
 			r.joints[l][j] = math.Sqrt(max(r.blocks[ends[0]].firmness, r.blocks[ends[1]].firmness)) * math.Pow(half/steepness, float64(joint.order)) / r.sizes[joint.field]
 		}
-	}
+	})
+	r.findCouplings()
 }
 
 // rescale divides each of a cell's residuals by the size of its parts. That is one number for all its places, so
@@ -253,10 +276,7 @@ func (r *rows) rescale(cell int) {
 					continue
 				}
 				d := g.derivatives[e.derivative]
-				size, sum := r.sizes[d.field]*r.gain(d.rate), 0.0
-				for a := range r.mesh.basis.axes {
-					size *= math.Pow(steepness/c.frame.Half[a], float64(d.by[a]))
-				}
+				size, sum := r.sizes[d.field]*r.gain(d.rate)*c.steepest(d.by, r.mesh.basis.axes), 0.0
 				for place, slope := range b.slopes[i][k] {
 					if part := math.Abs(slope) * size; part-part == 0 {
 						sizes[place], sum = sizes[place]+part, sum+part
@@ -266,6 +286,11 @@ func (r *rows) rescale(cell int) {
 					inSpace += sum
 				} else if d.rate > 0 {
 					inTime += sum
+				}
+			}
+			for k, e := range g.couplings {
+				for place := 0; place < len(sizes) && e.residual == j; place++ {
+					sizes[place] += math.Abs(b.slopes[i][len(g.entries)+k][place]) * r.sums.sizes[e.derivative]
 				}
 			}
 			if g.interior && inSpace > 0 {

@@ -70,8 +70,19 @@ func Unsuited(system *form.System) error {
 		}
 	}
 	_, march := forwardOf(system, fixAtStarts(system), Anchored(system))
-	if axes := len(newSpace(system.Domain, march.Symbol).axes); axes > MaxAxes {
+	if axes := len(newSpace(system, march.Symbol).axes); axes > MaxAxes {
 		return fmt.Errorf("its boxes would span %d variables, and the most is %d", axes, MaxAxes)
+	}
+	for _, integral := range system.Integrals() {
+		integrand, extent := form.Integral(integral)
+		if form.Integrals(integrand) != nil {
+			return errors.New("a term has one integral within another")
+		}
+		if slices.ContainsFunc(system.Domain.Variables, func(v region.Variable) bool {
+			return extent.Moves(v.Symbol) || v.Symbol != march.Symbol && !extent.Binds(v.Symbol)
+		}) {
+			return errors.New("an integral in a term is over only some of the variables that boxes span, or its region moves")
+		}
 	}
 	return nil
 }
@@ -80,7 +91,8 @@ func Unsuited(system *form.System) error {
 // its regions must not move. Any other system has boxes along time too.
 func marchOf(system *form.System) form.March {
 	m := system.March()
-	if m.Carried == nil || len(system.Stated.Trials) > 0 {
+	if m.Carried == nil || len(system.Stated.Trials) > 0 || m.Spatial() && system.Materials.Label != (expr.Expr{}) ||
+		slices.ContainsFunc(system.Integrals(), func(integral expr.Expr) bool { return integral.Extent().Binds(m.Symbol) }) {
 		return form.March{}
 	}
 	given := 0
@@ -113,7 +125,9 @@ func formulas(set form.Set) (all []expr.Expr) {
 // NewSetup is for a system that is not [Unsuited], with its unknowns at some values. It takes what [Anchored] says of it.
 func NewSetup(ctx context.Context, whole *form.System, values []float64, anchored bool) *Setup {
 	s := &Setup{ctx: ctx, whole: whole, values: slices.Clone(values), anchored: anchored}
-	s.expansion, _ = whole.Expansion()
+	if s.expansion, _ = whole.Expansion(); whole.Modal != nil {
+		return s.forModes()
+	}
 	system, march := forwardOf(whole, s.expansion.Fix(values), anchored)
 	// A series has no narrow peaks, and bounds on it are too wide to say so. For clues and sizes its level stands for it.
 	levels := slices.Clone(values)
@@ -121,15 +135,28 @@ func NewSetup(ctx context.Context, whole *form.System, values []float64, anchore
 		start, end := s.expansion.Span(i)
 		clear(levels[start+1 : end])
 	}
-	s.system, s.march, system = system, march, whole.Forward(s.expansion.Fix(levels), anchored)
+	s.system, s.march = system, march
+	return s.survey(whole.Forward(s.expansion.Fix(levels), anchored))
+}
+
+// forModes leaves the eigenvalue in the formulas.
+func (s *Setup) forModes() *Setup {
+	modal := s.whole.Modal
+	s.system = modal.Base
+	s.survey(modal.Base.Forward(expr.Substitute(map[expr.Expr]expr.Expr{modal.Level: expr.Const(1)}), false)).space.unknowns = []expr.Expr{modal.Level}
+	return s
+}
+
+// survey takes the clues and the sizes from a system that has no unknowns.
+func (s *Setup) survey(system *form.System) *Setup {
 	s.clues = findClues(system)
-	s.space = newSpace(system.Domain, s.march.Symbol)
+	s.space = newSpace(system, s.march.Symbol)
 	time := expr.Interval{Low: s.march.Low, High: s.march.High}
 	for i, c := range s.clues.given {
 		symbols := expr.Symbols(c.formula)
 		s.clues.given[i].moves = s.Marches() && len(symbols) > 1 && slices.Contains(symbols, s.march.Symbol) && c.hidden(s.space.bounds(s.space.whole(), time)) != nil
 	}
-	s.firstTree = sync.OnceValue(func() *box { return s.gradeToPoints(s.space.firstBoxes(s.clues, time)) })
+	s.firstTree = sync.OnceValue(func() *box { return s.gradeToPoints(s.space.firstBoxes(s.space.whole(), s.clues, time)) })
 	random := func() *rand.Rand { return rand.New(rand.NewPCG(0, 0)) }
 	s.levels, s.guessed = scale.NewSurvey(system, system.Sets, scale.Draw(system, scale.Points, random)).Guess(random)
 	return s
@@ -213,4 +240,9 @@ func (s *Setup) newRows(m *mesh, sizes []float64) (*rows, error) {
 }
 
 // Probe returns one for the fields that it solves for.
-func (s *Setup) Probe() *estimate.Probe { return estimate.NewProbe(s.system, s.guessed) }
+func (s *Setup) Probe() *estimate.Probe {
+	if modal := s.whole.Modal; modal != nil {
+		return estimate.NewProbe(s.whole, slices.Repeat(s.guessed, modal.Count))
+	}
+	return estimate.NewProbe(s.system, s.guessed)
+}

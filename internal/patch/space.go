@@ -11,27 +11,39 @@ import (
 
 // space is the variables that boxes span, and the domain in them.
 type space struct {
-	domain  *region.Domain
-	axes    []region.Variable // those of space come first
-	indices []int             // of each among the domain's variables
-	spatial int               // how many are of space
-	time    int               // the index of the variable that is marched along, or -1
+	domain    *region.Domain
+	axes      []region.Variable // those of space come first
+	indices   []int             // of each among the domain's variables
+	spatial   int               // how many are of space
+	time      int               // the index of the variable that is marched along, or -1
+	materials form.Materials
+	label     *expr.Func // of all the variables, or nil if there is one material
 	// unknowns are left in the formulas as symbols, for a fit to vary.
 	unknowns      []expr.Expr
 	readingWeight float64 // of all the readings together, beside one cell's equations
 }
 
-func newSpace(domain *region.Domain, marching expr.Expr) *space {
-	s := &space{domain: domain, time: domain.Index(marching)}
+// newSpace returns that of all a system's variables but one, which is marched along.
+func newSpace(system *form.System, marching expr.Expr) *space {
+	s := spaceOver(system.Domain, system.Materials, func(v expr.Expr) bool { return v != marching })
+	s.time = system.Domain.Index(marching)
+	return s
+}
+
+func spaceOver(domain *region.Domain, materials form.Materials, isAxis func(expr.Expr) bool) *space {
+	s := &space{domain: domain, time: -1, materials: materials}
 	for _, spatial := range []bool{true, false} {
 		for i, v := range domain.Variables {
-			if i != s.time && v.Spatial() == spatial {
+			if isAxis(v.Symbol) && v.Spatial() == spatial {
 				s.axes, s.indices = append(s.axes, v), append(s.indices, i)
 			}
 		}
 		if spatial {
 			s.spatial = len(s.axes)
 		}
+	}
+	if materials.Label != (expr.Expr{}) {
+		s.label = compile(region.Symbols(domain.Variables), []expr.Expr{materials.Label})
 	}
 	return s
 }
@@ -77,6 +89,9 @@ func (s *space) halveLargest(tree *box) *box {
 // bounds returns a box as ranges of the variables, with one of time.
 func (s *space) bounds(b *box, time expr.Interval) map[expr.Expr]expr.Interval {
 	ranges := map[expr.Expr]expr.Interval{}
+	for _, v := range s.domain.Variables {
+		ranges[v.Symbol] = expr.Interval{Low: v.Low, High: v.High}
+	}
 	for a, v := range s.axes {
 		ranges[v.Symbol] = expr.Interval{Low: b.low[a], High: b.high[a]}
 	}
@@ -102,204 +117,4 @@ type derivative struct {
 	field int
 	by    orders
 	rate  int
-}
-
-// sample is weighted places, with outward normals if they are on the boundary.
-type sample struct {
-	places, normals []vector
-	weights         []float64
-}
-
-func (s *sample) add(place vector, weight float64) {
-	s.places, s.weights = append(s.places, place), append(s.weights, weight)
-}
-
-// filter returns the places that pass a test.
-func (s sample) filter(passes func(vector) bool) (kept sample) {
-	for i, place := range s.places {
-		if !passes(place) {
-			continue
-		}
-		if kept.add(place, s.weights[i]); s.normals != nil {
-			kept.normals = append(kept.normals, s.normals[i])
-		}
-	}
-	return kept
-}
-
-// tensor returns the products of a rule along some axes of a box. Along the others they are at its low corner.
-func tensor(low, high vector, axes []int, r rule) sample {
-	s := sample{places: []vector{low}, weights: []float64{1}}
-	for _, a := range axes {
-		var next sample
-		for i, place := range s.places {
-			for j, node := range r.nodes {
-				place[a] = low[a] + node*(high[a]-low[a])
-				next.add(place, s.weights[i]*r.weights[j]*(high[a]-low[a]))
-			}
-		}
-		s = next
-	}
-	return s
-}
-
-// surveyor finds where the domain lies in one box, by casting lines through it. It is for one goroutine.
-type surveyor struct {
-	space  *space
-	box    *box
-	test   func(point []float64) bool
-	point  []float64
-	margin vector // too small to matter, and well above rounding
-}
-
-func (s *space) newSurveyor(b *box, time float64) *surveyor {
-	v := &surveyor{space: s, box: b, test: s.domain.Test(), point: make([]float64, len(s.domain.Variables))}
-	if s.time >= 0 {
-		v.point[s.time] = time
-	}
-	for a := range s.axes {
-		v.margin[a] = max(1e-11*b.width(a), 1e-14*max(math.Abs(b.low[a]), math.Abs(b.high[a])))
-	}
-	return v
-}
-
-// at returns a place as a value of each variable. It lasts until the next call.
-func (v *surveyor) at(place vector) []float64 {
-	for a, i := range v.space.indices {
-		v.point[i] = place[a]
-	}
-	return v.point
-}
-
-// inward moves a place that is on the box's surface just inside.
-func (v *surveyor) inward(place vector) vector {
-	for a := range v.space.axes {
-		place[a] = min(max(place[a], v.box.low[a]+v.margin[a]), v.box.high[a]-v.margin[a])
-	}
-	return place
-}
-
-func (v *surveyor) inside(place vector) bool { return v.test(v.at(v.inward(place))) }
-
-// beyond reports whether the domain goes on past a place on the box's surface, along an axis and in a direction.
-func (v *surveyor) beyond(place vector, axis int, direction float64) bool {
-	edge := place[axis]
-	place = v.inward(place)
-	place[axis] = edge + direction*v.margin[axis]
-	return axis >= v.space.spatial || v.test(v.at(place))
-}
-
-// stretches returns the ends of the parts of a line across the box that are in the domain.
-func (v *surveyor) stretches(through vector, axis int) (ends []float64) {
-	const tests = 12
-	low, high := v.box.low[axis], v.box.high[axis]
-	if v.space.domain.Shape() == nil || axis >= v.space.spatial {
-		return map[bool][]float64{true: {low, high}}[v.inside(through)]
-	}
-	inside := func(x float64) bool { through[axis] = x; return v.inside(through) }
-	was := inside(low)
-	if was {
-		ends = append(ends, low)
-	}
-	for i := 1.0; i <= tests; i++ {
-		before, after := low+(i-1)/tests*(high-low), low+i/tests*(high-low)
-		if inside(after) == was {
-			continue
-		}
-		for after-before > v.margin[axis] {
-			if middle := (before + after) / 2; inside(middle) == was {
-				before = middle
-			} else {
-				after = middle
-			}
-		}
-		ends, was = append(ends, (before+after)/2), !was
-	}
-	if was {
-		ends = append(ends, high)
-	}
-	return ends
-}
-
-func without(axes []int, axis int) []int {
-	return slices.DeleteFunc(slices.Clone(axes), func(a int) bool { return a == axis })
-}
-
-// fill returns places that fill the domain from one corner to another, along some axes. They lie on lines along
-// the first of those.
-func (v *surveyor) fill(low, high vector, axes []int, r rule) (s sample) {
-	if len(axes) == 0 {
-		return tensor(low, high, nil, r).filter(v.inside)
-	}
-	along := axes[0]
-	lines := tensor(low, high, axes[1:], r)
-	for i, place := range lines.places {
-		for ends := range slices.Chunk(v.stretches(place, along), 2) {
-			from, to := max(ends[0], low[along]), min(ends[1], high[along])
-			for j := 0; j < len(r.nodes) && to > from; j++ {
-				place[along] = from + r.nodes[j]*(to-from)
-				s.add(place, lines.weights[i]*r.weights[j]*(to-from))
-			}
-		}
-	}
-	return s
-}
-
-// rim returns the places where lines along some axes cross the boundary. A line along axis a stands for a part of
-// the surface 1/|n_a| times its cross-section, and takes the share n_a^2 of that.
-func (v *surveyor) rim(low, high vector, axes []int, r rule) (s sample) {
-	for _, along := range axes {
-		lines := tensor(low, high, without(axes, along), r)
-		for i, place := range lines.places {
-			for k, end := range v.stretches(place, along) {
-				place[along] = end
-				var normal vector
-				direction, onFace := float64(k%2*2-1), end == v.box.low[along] || end == v.box.high[along]
-				if normal[along] = direction; onFace && v.beyond(place, along, direction) {
-					continue
-				} else if !onFace {
-					copy(normal[:], v.space.domain.Normal(place[:v.space.spatial]))
-				}
-				for a, sign := 0, math.Copysign(1, normal[along]*direction); a < MaxAxes; a++ {
-					normal[a] *= sign
-				}
-				s.add(place, lines.weights[i]*max(math.Abs(normal[along]), 1e-3))
-				s.normals = append(s.normals, normal)
-			}
-		}
-	}
-	return s
-}
-
-// extent returns the corners of the least box about the domain's part of this one, whether that part is all of it,
-// and whether there is any.
-func (v *surveyor) extent() (low, high vector, full, found bool) {
-	b, axes := v.box, v.space.allAxes()
-	if v.space.domain.Shape() == nil {
-		return b.low, b.high, true, true
-	}
-	even := rule{[]float64{0, 0.125, 0.25, 0.375, 0.5, 0.625, 0.75, 0.875, 1}, make([]float64, 9)}
-	low, high, full = b.high, b.low, true
-	for _, along := range axes {
-		for _, place := range tensor(b.low, b.high, without(axes, along), even).places {
-			ends := v.stretches(place, along)
-			full = full && slices.Equal(ends, []float64{b.low[along], b.high[along]})
-			for _, place[along] = range ends {
-				for _, a := range axes {
-					low[a], high[a] = min(low[a], place[a]), max(high[a], place[a])
-				}
-			}
-		}
-		if full {
-			return b.low, b.high, true, true
-		}
-	}
-	// The lines may pass by a tip. A sliver that is too thin to hold points is left to its neighbours.
-	found = true
-	for _, a := range axes {
-		found = found && high[a]-low[a] > 1e-4*b.width(a)
-		pad := (high[a] - low[a]) / 16
-		low[a], high[a] = max(low[a]-pad, b.low[a]), min(high[a]+pad, b.high[a])
-	}
-	return low, high, false, found
 }

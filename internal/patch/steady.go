@@ -37,15 +37,20 @@ type Solved struct {
 	// spread it thin, so no other measure sees that a problem has no solution.
 	Leak float64
 
-	mesh    *mesh
-	weights []float64
-	sizes   []float64
-	blames  []float64
+	// Poorer is the solution that one of modes was enriched from, with any equal modes turned to face its own.
+	Poorer *Solved
+
+	spectrum *spectrum // or nil
+	signs    []float64 // of its modes, if they follow a richer solution's
+	mesh     *mesh
+	weights  []float64
+	sizes    []float64
+	blames   []float64
 }
 
 // NewSteady is for a setup that does not march.
 func (s *Setup) NewSteady() *Steady {
-	return &Steady{s, s.space.newEquations(s.system.Sets, form.Set.Interior, s.system.Fields()), map[int]*mesher{}, 0, s.levels}
+	return &Steady{s, s.space.newEquations(s.system, s.system.Sets, form.Set.Interior, s.system.Fields()), map[int]*mesher{}, 0, s.levels}
 }
 
 func (s *Steady) mesh(tree *box, degree int) *mesh {
@@ -59,6 +64,9 @@ func (s *Steady) mesh(tree *box, degree int) *mesh {
 // First solves on the first boxes, from flat fields.
 func (s *Steady) First(degree int, tolerance float64) (*Solved, error) {
 	m := s.mesh(s.setup.firstTree(), degree)
+	if s.setup.whole.Modal != nil {
+		return s.solveModes(m, nil, tolerance)
+	}
 	if s.equations.linear {
 		return s.settle(m, m.flat(s.setup.levels), s.setup.guessed, tolerance)
 	}
@@ -192,6 +200,9 @@ const temper = 0.5
 // readings stand in for conditions, the fields move only as far as they must to meet the equations.
 func (s *Steady) Enrich(earlier *Solved, degree int, tolerance float64) (solved *Solved, changes []float64, err error) {
 	m := s.mesh(earlier.mesh.tree, degree)
+	if earlier.spectrum != nil {
+		return s.enrichModes(m, earlier, tolerance)
+	}
 	start := m.transfer(earlier.mesh, earlier.weights)[0]
 	if s.setup.anchored {
 		solved, err = s.project(m, start, earlier.sizes)
@@ -243,6 +254,9 @@ func (s *Steady) Refine(earlier *Solved, share, tolerance float64) (*Solved, err
 		return nil, nil
 	}
 	finer := s.mesh(m.tree.rebuild(func(b *box) *box { return cmp.Or(halved[b], b) }), m.basis.degree)
+	if earlier.spectrum != nil {
+		return s.solveModes(finer, earlier, tolerance)
+	}
 	solved, err := s.settle(finer, finer.transfer(m, earlier.weights)[0], earlier.sizes, tolerance)
 	if err == nil && solved.Unsettled > unsettled && !s.equations.linear && s.reloads < 3 {
 		// What coarser boxes gave was no solution.
@@ -255,22 +269,19 @@ func (s *Steady) Refine(earlier *Solved, share, tolerance float64) (*Solved, err
 // Resume solves on a saved model's boxes, from its fields.
 func (s *Steady) Resume(saved *Model, degree int, tolerance float64) (*Solved, error) {
 	at := saved.snapshots[0]
-	var grow func(b *box, i int) *box
-	grow = func(b *box, i int) *box {
-		if i < 0 {
-			return b
-		}
-		n := at.atlas.nodes[i]
-		return b.cut(n.axis, n.at, false, func(half *box) *box { return grow(half, n.halves[map[bool]int{true: 1}[half.low[n.axis] == n.at]]) })
-	}
-	marks := s.setup.space.outline()
-	tree := grow(s.setup.space.whole(), at.atlas.root).rebuild(onLeaves(func(b *box) *box { return s.setup.space.fitShape(b, marks) }))
+	tree := s.setup.space.fitShapes(at.atlas.grow(s.setup.space.whole(), at.atlas.root, s.setup.space.allAxes()))
 	m := s.mesh(tree, degree)
+	if s.setup.whole.Modal != nil {
+		return s.solveModes(m, nil, tolerance)
+	}
 	weights := m.transfer(s.equations.saved(saved.basis, at.atlas), at.weights)[0]
 	return s.settle(m, weights, s.setup.sizes(m.spreads(weights)), tolerance)
 }
 
 // Model returns a solution as one.
 func (s *Steady) Model(solved *Solved) *Model {
+	if solved.spectrum != nil {
+		return s.modesModel(solved)
+	}
 	return s.setup.newModel(solved.mesh.basis, []snapshot{{atlas: solved.mesh.atlas, weights: solved.weights}})
 }

@@ -1,7 +1,6 @@
 package patch
 
 import (
-	"math"
 	"slices"
 )
 
@@ -84,62 +83,4 @@ func (b *box) leaves(enter func(*box) bool, visit func(*box)) {
 	for _, half := range b.halves {
 		half.leaves(enter, visit)
 	}
-}
-
-// node is a box as it is saved: the axis and the place where it parts, and its halves. A half is the index of a node,
-// or -1 less that of a patch.
-type node struct {
-	axis   int
-	at     float64
-	halves [2]int
-}
-
-// atlas finds the patch that serves a place. Every place has one, in the domain or not.
-type atlas struct {
-	nodes  []node
-	root   int
-	frames []frame
-}
-
-// find returns the patch whose frame is nearest.
-func (a *atlas) find(place vector) int {
-	patch, _ := a.nearest(a.root, &place)
-	return patch
-}
-
-func (a *atlas) nearest(i int, place *vector) (patch int, distance float64) {
-	if i < 0 {
-		f := &a.frames[-1-i]
-		for axis, x := range place {
-			distance = max(distance, math.Abs(x-f.Centre[axis])-f.Half[axis]*(1+1e-9))
-		}
-		return -1 - i, distance
-	}
-	n, side := &a.nodes[i], 0
-	if place[n.axis] >= n.at {
-		side = 1
-	}
-	if patch, distance = a.nearest(n.halves[side], place); math.Abs(place[n.axis]-n.at) < distance {
-		if other, d := a.nearest(n.halves[1-side], place); d < distance {
-			return other, d
-		}
-	}
-	return patch, distance
-}
-
-// add takes in the leaves that have patches, and reports whether there is one.
-func (a *atlas) add(b *box, patches map[*box]int) (index int, ok bool) {
-	if b.halves == nil {
-		i, ok := patches[b]
-		return -1 - i, ok
-	}
-	lower, hasLower := a.add(b.halves[0], patches)
-	upper, hasUpper := a.add(b.halves[1], patches)
-	if !hasLower {
-		return upper, hasUpper
-	} else if !hasUpper {
-		return lower, true
-	}
-	a.nodes = append(a.nodes, node{b.axis, b.halves[0].high[b.axis], [2]int{lower, upper}})
-	return len(a.nodes) - 1, true
 }

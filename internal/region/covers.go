@@ -52,10 +52,18 @@ func (r *Region) Covers() func(point []float64) bool {
 				return false
 			}
 		}
-		for i, axis := range r.domain.axes {
-			d.place[i] = point[axis]
-		}
-		return passes(point) && d.onAll(r.named) && !excepted(point)
+		d.place = r.domain.Place(d.place, point)
+		return passes(point) && d.onAll(r.named) && (!r.inner || d.onBoundary()) && !excepted(point)
+	}
+}
+
+// Normals returns a function that gives the outward normal at a point which the region covers. It lasts until the next call.
+func (r *Region) Normals() func(point []float64) []float64 {
+	d := r.newDrawer(nil)
+	return func(point []float64) []float64 {
+		d.place = r.domain.Place(d.place, point)
+		d.onBoundary()
+		return d.normal
 	}
 }
 
@@ -74,10 +82,7 @@ func (r *Region) excepted() func(point []float64) bool {
 
 // Face returns the name of the surface that a point of the boundary lies on, or "" if that has none.
 func (d *Domain) Face(point []float64) string {
-	place, normal := make([]float64, len(d.axes)), make([]float64, len(d.axes))
-	for i, axis := range d.axes {
-		place[i] = point[axis]
-	}
+	place, normal := d.Place(nil, point), make([]float64, len(d.axes))
 	surfaces := d.surfaces()
 	if i := slices.IndexFunc(surfaces, func(s geometry.Surface) bool { return s.Near(normal, place) < d.hair/2 }); i >= 0 {
 		return surfaces[i].Name
@@ -89,12 +94,7 @@ func (d *Domain) Face(point []float64) string {
 // of the boundary may go either way.
 func (d *Domain) Test() func(point []float64) bool {
 	place := make([]float64, len(d.axes))
-	return func(point []float64) bool {
-		for i, axis := range d.axes {
-			place[i] = point[axis]
-		}
-		return d.inside(place)
-	}
+	return func(point []float64) bool { return d.inside(d.Place(place, point)) }
 }
 
 // Shape returns the domain's, or nil if it is the variables' whole box.

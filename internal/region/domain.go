@@ -104,6 +104,45 @@ func (d *Domain) Point(points expr.Points, i int) []float64 {
 	return point
 }
 
+// Place returns a point's coordinates in space, in some room that it may reuse.
+func (d *Domain) Place(room, point []float64) []float64 {
+	room = room[:0]
+	for _, axis := range d.axes {
+		room = append(room, point[axis])
+	}
+	return room
+}
+
+// Space returns the variables of that.
+func (d *Domain) Space() []Variable {
+	return slices.DeleteFunc(slices.Clone(d.Variables), func(v Variable) bool { return !v.Spatial() })
+}
+
+// Parts reports whether a point of a shape's surfaces has the domain on both sides, and the shape on only one, if it has
+// an inside at all. It turns the normal out of the shape.
+func (d *Domain) Parts(shape *geometry.Shape, place, normal []float64) bool {
+	near := make([]float64, len(place))
+	beside := func(hairs float64) []float64 { return floats.AddScaledTo(near, place, hairs*d.hair, normal) }
+	if !d.inside(beside(1)) || !d.inside(beside(-1)) {
+		return false
+	}
+	ahead, behind := shape.Contains(beside(1)), shape.Contains(beside(-1))
+	if ahead {
+		floats.Scale(-1, normal)
+	}
+	return ahead != behind || !ahead && d.hollow(shape)
+}
+
+// hollow reports whether a shape is only a surface, as a named edge of a mesh is.
+func (d *Domain) hollow(shape *geometry.Shape) bool {
+	place, normal, near := make([]float64, len(d.axes)), make([]float64, len(d.axes)), make([]float64, len(d.axes))
+	return !slices.ContainsFunc(shape.Surfaces, func(s geometry.Surface) bool {
+		s.Point(place, slices.Repeat([]float64{0.4}, len(place)))
+		s.Near(normal, place)
+		return shape.Contains(floats.AddScaledTo(near, place, d.hair, normal)) || shape.Contains(floats.AddScaledTo(near, place, -d.hair, normal))
+	})
+}
+
 // surfaces returns all that may bound the domain.
 func (d *Domain) surfaces() (all []geometry.Surface) {
 	for i, axis := range d.axes {
@@ -129,7 +168,7 @@ func (d *Domain) inside(place []float64) bool {
 
 // touches is inside, with the boundary counted in whatever the rounding.
 func (d *Domain) touches(place []float64) bool {
-	// The corners of a tiny box about the place. A shape has at most three axes.
+	// The corners of a tiny box about the place. Past three axes, some of them are enough.
 	var room [3]float64
 	near := append(room[:0], place...)
 	found := d.shape == nil && d.inside(near)

@@ -162,7 +162,7 @@ func (d *drawer) settle(from []float64) (ok bool) {
 		from[0] = min((from[0]-before)/(d.shares[i]-before), 1)
 		d.surfaces[i].Point(d.place, from)
 		d.surfaces[i].Near(d.normal, d.place)
-		ok = d.domain.orient(d.normal, d.place) && d.onNamed()
+		ok = d.orient() && d.onNamed()
 	case d.way == crossing:
 		ok = d.cross() && d.onBoundary()
 	case d.boundary:
@@ -176,10 +176,18 @@ func (d *drawer) settle(from []float64) (ok bool) {
 	return ok
 }
 
+// orient turns the normal outward, and reports whether the place is on the kind of surface that the region lies on.
+func (d *drawer) orient() bool {
+	if !d.inner {
+		return d.domain.orient(d.normal, d.place)
+	}
+	return d.domain.Parts(d.named[0], d.place, d.normal)
+}
+
 // onBoundary reports whether the place is, and if so sets the normal.
 func (d *drawer) onBoundary() bool {
 	return slices.ContainsFunc(d.surfaces, func(s geometry.Surface) bool {
-		return s.Near(d.normal, d.place) < d.domain.hair/2 && d.domain.orient(d.normal, d.place)
+		return s.Near(d.normal, d.place) < d.domain.hair/2 && d.orient()
 	}) && d.onNamed()
 }
 
@@ -198,7 +206,12 @@ func (d *drawer) cross() bool {
 	for i, axis := range d.domain.axes {
 		d.other[i] = d.ranges[axis].at(3*d.random.Float64()-1, false)
 	}
-	inside := func(place []float64) bool { return d.domain.inside(append(d.middle[:0], place...)) }
+	inside := func(place []float64) bool {
+		if d.inner {
+			return d.named[0].Contains(place)
+		}
+		return d.domain.inside(append(d.middle[:0], place...))
+	}
 	if !inside(d.place) || inside(d.other) {
 		return false
 	}

@@ -15,6 +15,9 @@ import (
 type Part struct {
 	Boundary bool
 	Shape    *geometry.Shape // with Boundary, keeps only what lies on this
+	// Inner asks first for the part of the Shape's surface that is inside the domain. Without it, that part is taken
+	// only if none is on the boundary.
+	Inner bool
 
 	Pinned expr.Expr // a variable that has Value
 	Value  float64
@@ -32,6 +35,7 @@ type Region struct {
 	ranges   []Variable // narrowed; a pinned one has no width
 	tests    []Part
 	boundary bool
+	inner    bool // it is on a surface inside the domain, and not on the boundary after all
 	named    []*geometry.Shape
 	surfaces []geometry.Surface // to draw from, or to find normals on
 	shares   []float64          // of the surfaces, added up
@@ -71,11 +75,21 @@ func (d *Domain) Region(parts ...Part) (*Region, error) {
 	if r.boundary && len(r.surfaces) == 0 {
 		return nil, fmt.Errorf("it %w: only space that is not periodic has a boundary", ErrEmpty)
 	}
-	for _, r.way = range ways {
-		// Drawing gives up at a quarter of this rate, so a region that passes can always be drawn from.
-		if points := r.draw(8, 8*rarest/4, rand.New(rand.NewPCG(0, 0))); points.Len() == 8 {
-			return r, nil
+	sides := []bool{false}
+	if len(r.named) > 0 && !slices.Contains(parts, Part{Boundary: true}) {
+		first := slices.ContainsFunc(parts, func(p Part) bool { return p.Inner })
+		sides = []bool{first, !first}
+	}
+	for _, r.inner = range sides {
+		for _, r.way = range ways {
+			// Drawing gives up at a quarter of this rate, so a region that passes can always be drawn from.
+			if points := r.draw(8, 8*rarest/4, rand.New(rand.NewPCG(0, 0))); points.Len() == 8 {
+				return r, nil
+			}
 		}
+	}
+	if len(sides) > 1 {
+		return nil, fmt.Errorf("it %w: no point of the shape's surface is in the domain or on its boundary", ErrEmpty)
 	}
 	if r.boundary {
 		return nil, fmt.Errorf("it %w: no point of it is on the boundary", ErrEmpty)
@@ -188,7 +202,15 @@ func (r *Region) Boxy() bool {
 	return r.domain.shape == nil && r.tests == nil && r.named == nil && !slices.ContainsFunc(r.parts, func(p Part) bool { return p.Except != nil })
 }
 
-// OnBoundary reports whether the region was asked to lie on the boundary.
+// Inner returns the shape on whose surface the region lies inside the domain, or nil. Normals there point out of that shape.
+func (r *Region) Inner() *geometry.Shape {
+	if !r.inner {
+		return nil
+	}
+	return r.named[0]
+}
+
+// OnBoundary reports whether the region was asked to lie on the boundary, or on a shape's surface.
 func (r *Region) OnBoundary() bool { return r.boundary }
 
 // Pinned returns a variable's value, and whether it has only that one.

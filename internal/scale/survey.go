@@ -38,7 +38,11 @@ func NewSurvey(system *form.System, sets []form.Set, points []expr.Points) *Surv
 	s := &Survey{system: system, points: points, radii: map[expr.Expr]float64{}}
 	for i, set := range sets {
 		for _, r := range set.Residuals {
-			s.probes = append(s.probes, probe{r.Role, i, points[i], expr.Expand(r.Lowered), form.Derivatives(r.Lowered)})
+			local, role := system.Localised(r.Lowered), r.Role
+			if form.Global(r.Lowered) && role == form.Equation {
+				role = form.Condition
+			}
+			s.probes = append(s.probes, probe{role, i, points[i], expr.Expand(local), form.Derivatives(local)})
 		}
 	}
 	return s

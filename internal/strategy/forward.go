@@ -10,6 +10,7 @@ import (
 
 	"github.com/gopinn/gopinn/expr"
 	"github.com/gopinn/gopinn/internal/estimate"
+	"github.com/gopinn/gopinn/internal/form"
 	"github.com/gopinn/gopinn/internal/patch"
 )
 
@@ -18,6 +19,7 @@ type forward struct {
 	setup    *patch.Setup
 	accuracy float64
 	clock    clock
+	reported *form.System // whose outputs must be as good as the fields, or nil
 	kept     func() error // is told of each better model
 
 	model *patch.Model // the best so far
@@ -57,6 +59,21 @@ func (f *forward) solve() error {
 		return f.march()
 	}
 	return f.refine()
+}
+
+// worst returns the error that decides when work ends: the fields', and once that is small enough the outputs' too.
+func (f *forward) worst() float64 {
+	const allowance = 10 // outputs are often slopes on a boundary, which converge later
+	worst := f.error.Worst()
+	if f.reported != nil && worst < f.accuracy {
+		outputs, _ := estimate.Outputs(f.reported, f.model, f.error, false) // the verdict tells of a failure
+		for _, o := range outputs {
+			if o.Moved > allowance*worst {
+				worst = o.Moved / allowance
+			}
+		}
+	}
+	return worst
 }
 
 // keep makes a model the best so far.
@@ -134,7 +151,7 @@ func (f *forward) check(solved *patch.Solved, now *check, tolerance float64) (*p
 		return nil, err
 	}
 	now.gain = solved.Residual / richer.Residual
-	e := estimate.Error{Fields: changes, Other: f.steady.Model(solved), Share: steadyShare(solved.Residual, richer.Residual)}
+	e := estimate.Error{Fields: changes, Other: f.steady.Model(cmp.Or(richer.Poorer, solved)), Share: steadyShare(solved.Residual, richer.Residual)}
 	if f.setup.HasTrials() {
 		if e, err = f.setup.Probe().Compare(f.steady.Model(richer), e.Other, e.Share); err != nil {
 			return nil, err
@@ -147,6 +164,9 @@ func (f *forward) check(solved *patch.Solved, now *check, tolerance float64) (*p
 	}
 	if now.error = e.Worst(); !(now.error > 2*f.error.Worst()) || f.solved == nil {
 		err = f.keepSolved(richer, e)
+	}
+	if f.solved == richer {
+		now.error = f.worst()
 	}
 	return richer, err
 }
@@ -165,10 +185,10 @@ func (f *forward) march() error {
 	if f.state.Tolerance == 0 {
 		f.model = nil // it is of part of a first pass
 	}
-	for idle := 0; f.error.Worst() >= f.accuracy; {
+	for idle, worst := 0, f.worst(); worst >= f.accuracy; worst = f.worst() {
 		if f.model != nil {
 			var ok bool
-			if pass, ok = nextPass(f.state.pass(), axes, order, f.clock.room(took), f.accuracy/f.error.Worst()); !ok && f.state.Errors != nil {
+			if pass, ok = nextPass(f.state.pass(), axes, order, f.clock.room(took), f.accuracy/worst); !ok && f.state.Errors != nil {
 				return stopped(OutOfTime)
 			}
 		}

@@ -58,6 +58,7 @@ func solvePatches(ctx context.Context, c Config, o observer) error {
 		err = p.fitUnknowns()
 	} else {
 		p.best.setup, p.best.accuracy, p.best.clock, p.best.kept = p.newSetup(nil), c.Accuracy, p.clock, p.publish
+		p.best.reported = p.system
 		err = p.best.solve()
 	}
 	return p.finish(err)
