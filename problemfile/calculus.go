@@ -25,8 +25,8 @@ func (r *reader) formulas() expr.Scope {
 	return expr.Scope{Value: r.value, Forms: forms}
 }
 
-// space returns the variables of that, for a call that takes some number of operands.
-func (r *reader) space(call *expr.Syntax, operands int) (variables []expr.Expr, err error) {
+// spaceFor returns the variables of space, for a call that takes some number of operands.
+func (r *reader) spaceFor(call *expr.Syntax, operands int) (variables []expr.Expr, err error) {
 	for _, v := range r.Variables {
 		if v.Space {
 			variables = append(variables, v.Symbol)
@@ -42,14 +42,14 @@ func (r *reader) space(call *expr.Syntax, operands int) (variables []expr.Expr, 
 }
 
 func (r *reader) laplacian(call *expr.Syntax) (expr.Expr, error) {
-	if _, err := r.space(call, 1); err != nil {
+	if _, err := r.spaceFor(call, 1); err != nil {
 		return expr.Expr{}, err
 	}
 	return r.div(&expr.Syntax{Token: "div", Args: []*expr.Syntax{{Token: "grad", Call: true, Args: call.Args}}})
 }
 
 func (r *reader) div(call *expr.Syntax) (e expr.Expr, err error) {
-	space, err := r.space(call, 1)
+	space, err := r.spaceFor(call, 1)
 	if err != nil {
 		return e, err
 	}
@@ -64,7 +64,7 @@ func (r *reader) div(call *expr.Syntax) (e expr.Expr, err error) {
 }
 
 func (r *reader) dot(call *expr.Syntax) (e expr.Expr, err error) {
-	if _, err := r.space(call, 2); err != nil {
+	if _, err := r.spaceFor(call, 2); err != nil {
 		return e, err
 	}
 	a, errA := r.vector(call.Args[0])
@@ -111,7 +111,7 @@ func (r *reader) vector(s *expr.Syntax) (parts []expr.Expr, err error) {
 	case s.IsName():
 		return r.namedVector(s.Token)
 	case s.Token == "grad":
-		space, err := r.space(s, 1)
+		space, err := r.spaceFor(s, 1)
 		for i := 0; i < len(space) && err == nil; i++ {
 			var e expr.Expr
 			if e, err = r.formulas().Build(s.Args[0]); err == nil {
@@ -120,8 +120,8 @@ func (r *reader) vector(s *expr.Syntax) (parts []expr.Expr, err error) {
 		}
 		return space, err
 	case s.Token == "vector":
-		space, _ := r.space(s, 0)
-		space, err = r.space(s, len(space))
+		space, _ := r.spaceFor(s, 0)
+		space, err = r.spaceFor(s, len(space))
 		for i := 0; i < len(space) && err == nil; i++ {
 			space[i], err = r.formulas().Build(s.Args[i])
 		}
@@ -183,7 +183,7 @@ func (r *reader) outward() ([]expr.Expr, error) {
 }
 
 func (r *reader) inside(call *expr.Syntax) (e expr.Expr, err error) {
-	space, err := r.space(call, 1)
+	space, err := r.spaceFor(call, 1)
 	if err != nil {
 		return e, err
 	}
@@ -212,7 +212,7 @@ func (r *reader) integral(call *expr.Syntax) (e expr.Expr, err error) {
 	}
 	mean := call.Token == "mean"
 	if len(call.Args) == 1 {
-		if _, err := r.space(call, 1); err != nil {
+		if _, err := r.spaceFor(call, 1); err != nil {
 			return e, fmt.Errorf("%w: name the variable, as in %s(f, t)", err, call.Token)
 		}
 		return map[bool]func(expr.Expr, ...pinn.Region) expr.Expr{false: r.Problem.Integral, true: r.Problem.Mean}[mean](e, regions...), nil
