@@ -10,7 +10,8 @@ type facet struct {
 	doubled bool   // whether the file has it more than once
 	normal  vector // or zero if it has no area
 	area    float64
-	label   string // the name of its group, or ""
+	width   float64 // its least height, or in 2D its length
+	label   string  // the name of its group, or ""
 }
 
 // appendFace adds the pieces of an element's face, each like a pattern. It stops just past the limit.

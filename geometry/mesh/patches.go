@@ -4,6 +4,8 @@ import (
 	"cmp"
 	"math"
 	"slices"
+
+	"gonum.org/v1/gonum/spatial/r3"
 )
 
 // MaxSurfaces is the most that a mesh's shape has. The smallest patches beyond it share one.
@@ -51,7 +53,7 @@ func (s *skin) angleAt(pair [2]int32) (j joint, cosine float64) {
 		}
 	}
 	// Facets that face the same way run along their ridge in opposite directions.
-	if cosine = s.facets[j[0]].normal.dot(s.facets[j[1]].normal); forward[0] == forward[1] {
+	if cosine = r3.Dot(s.facets[j[0]].normal.vec(), s.facets[j[1]].normal.vec()); forward[0] == forward[1] {
 		return j, -cosine
 	}
 	return j, cosine
@@ -64,25 +66,19 @@ func (f *facet) isSquareToAnAxis() bool {
 // coplanar reports whether the file's rounding could explain the angle between two facets.
 func (s *skin) coplanar(a, b *facet) bool {
 	const most = 1e-3
-	sine := a.normal.cross(b.normal).length()
+	sine := math.Sqrt(r3.Norm2(r3.Cross(a.normal.vec(), b.normal.vec())))
 	if sine == 0 || sine > most || a.isSquareToAnAxis() || b.isSquareToAnAxis() {
 		return sine == 0
 	}
-	return sine < 2*s.rounding/min(s.width(a), s.width(b))
-}
-
-func (s *skin) width(f *facet) float64 {
-	if s.dimensions == 2 {
-		return f.area
-	}
-	return 2 * f.area / s.longestSide(f)
+	return sine < 2*s.rounding/min(a.width, b.width)
 }
 
 // faces reports for each facet whether its plane is a face of the part, and not one of the many that stand for a
-// curved surface. A face is a large share of the whole, or is much larger than the planes that it blends into, or
-// has too few others in its smooth patch to make a curve.
+// curved surface. A face is a large share of the whole, or is sizeable and stands out: it is much larger than the
+// planes that it blends into, or those are too few to make a curve. One that is square to an axis counts at a smaller
+// size, since a solver can cut along it.
 func (s *skin) faces(planes, smooth partition, bends []joint) []bool {
-	const largeShare, leastShare, muchLarger, tooFew = 0.08, 1e-3, 3, 3
+	const largeShare, leastShare, leastSquareShare, muchLarger, tooFew = 0.08, 1e-2, 1e-3, 3, 3
 	type plane struct{ area, bends, beyond float64 }
 	of, count := planes.numbered()
 	all, total, planesIn := make([]plane, count), 0.0, make([]int32, len(s.facets))
@@ -103,7 +99,8 @@ func (s *skin) faces(planes, smooth partition, bends []joint) []bool {
 	for i := range isFace {
 		p := all[of[i]]
 		standsOut := p.area*p.bends > muchLarger*p.beyond || planesIn[smooth.find(int32(i))] <= tooFew
-		isFace[i] = p.area > largeShare*total || p.area > leastShare*total && standsOut
+		sizeable := p.area > leastShare*total || p.area > leastSquareShare*total && s.facets[i].isSquareToAnAxis()
+		isFace[i] = p.area > largeShare*total || sizeable && standsOut
 	}
 	return isFace
 }
@@ -131,5 +128,5 @@ func (s *skin) largest(sets partition) [][]int32 {
 
 // isSliver reports whether only the file's rounding gives a triangle its width, and so its normal.
 func (s *skin) isSliver(f *facet) bool {
-	return s.dimensions == 3 && !f.isSquareToAnAxis() && s.width(f) < s.rounding/4
+	return s.dimensions == 3 && f.width < s.rounding/4 && !f.isSquareToAnAxis()
 }

@@ -2,7 +2,8 @@ package mesh
 
 import (
 	"math"
-	"slices"
+
+	"gonum.org/v1/gonum/spatial/r3"
 
 	"github.com/gopinn/gopinn/geometry"
 )
@@ -30,27 +31,22 @@ func (m *Mesh) newSkin(facets []facet) *skin {
 	return s
 }
 
-// measure sets a facet's area and normal. If its nodes share a coordinate, the normal is exactly along that axis.
+// measure sets a facet's area, width and normal. If its nodes share a coordinate, the normal is exactly along that axis.
 func (s *skin) measure(f *facet) {
 	a, b, c := s.corners(f)
-	along := b.minus(a)
-	normal, area, least := vector{along[1], -along[0]}, along.length(), s.slack
+	along := r3.Sub(b, a)
+	normal, base, share := r3.Vec{X: along.Y, Y: -along.X}, 1.0, 1.0
 	if s.dimensions == 3 {
-		normal = along.cross(c.minus(a))
-		area, least = normal.length()/2, s.slack*s.longestSide(f)/4
+		normal, share = r3.Cross(along, r3.Sub(c, a)), 0.5
+		base = math.Sqrt(max(r3.Norm2(along), r3.Norm2(r3.Sub(c, b)), r3.Norm2(r3.Sub(a, c))))
 	}
-	if area > least {
-		f.normal, f.area = normal.over(normal.length()), area
+	if length := math.Sqrt(r3.Norm2(normal)); length > s.slack*base/2 {
+		f.normal, f.area, f.width = vector{normal.X / length, normal.Y / length, normal.Z / length}, share*length, length/base
 	}
 }
 
-func (s *skin) corners(f *facet) (a, b, c vector) {
-	return s.nodes[f.nodes[0]], s.nodes[f.nodes[1]], s.nodes[f.nodes[2]]
-}
-
-func (s *skin) longestSide(f *facet) float64 {
-	a, b, c := s.corners(f)
-	return max(a.minus(b).length(), b.minus(c).length(), c.minus(a).length())
+func (s *skin) corners(f *facet) (a, b, c r3.Vec) {
+	return s.nodes[f.nodes[0]].vec(), s.nodes[f.nodes[1]].vec(), s.nodes[f.nodes[2]].vec()
 }
 
 func (s *skin) centre(f *facet) (sum vector) {
@@ -69,140 +65,4 @@ func (s *skin) shape(r *ridges) (*geometry.Shape, error) {
 		return nil, s.fault(s.facets[0].place, "its elements have no size")
 	}
 	return shape, nil
-}
-
-func (s *skin) contains(point []float64) bool {
-	p := vectorOf(point[:s.dimensions])
-	if s.weights == nil || s.tree.branches[0].squaredDistance(&p) > 0 {
-		return false
-	}
-	var room [8]int32
-	sum := 0
-	for _, shell := range s.shellsAround(p, room[:0]) {
-		sum += s.weights[shell]
-	}
-	return sum > 0
-}
-
-// shellsAround appends those that a ray from a point, along x, passes an odd number of times.
-func (s *skin) shellsAround(p vector, odd []int32) []int32 {
-	ray := box{p, vector{math.Inf(1), p[1], p[2]}}
-	s.tree.search(&ray, func(i int32) {
-		f := &s.facets[i]
-		if at, ok := s.pierce(f, &p); !ok || at <= p[0] {
-			return
-		}
-		if known := slices.Index(odd, f.shell); known >= 0 {
-			odd = slices.Delete(odd, known, known+1)
-		} else {
-			odd = append(odd, f.shell)
-		}
-	})
-	return odd
-}
-
-// pierce returns the x at which the line along x through a point passes a facet.
-//
-// It cuts the facet by the level plane through the point, and asks if the point's y is between the ends of that cut.
-// Each end belongs to an edge, and both facets at an edge get the same bits for it. With every range open above, a
-// line through an edge or a corner is then counted as if it passed just beside it, whatever the rounding.
-func (s *skin) pierce(f *facet, p *vector) (at float64, ok bool) {
-	a, b, c := &s.nodes[f.nodes[0]], &s.nodes[f.nodes[1]], &s.nodes[f.nodes[2]]
-	if s.dimensions == 3 {
-		a, b, c = rising(a, b, c, 2)
-		if p[2] < a[2] || p[2] >= c[2] {
-			return 0, false
-		}
-		first, second := cut(a, b, c, 2, p[2])
-		a, b = &first, &second
-	}
-	if a[1] > b[1] {
-		a, b = b, a
-	}
-	if p[1] < a[1] || p[1] >= b[1] {
-		return 0, false
-	}
-	return between(a, b, 1, p[1])[0], true
-}
-
-// rising puts three points in order along an axis.
-func rising(a, b, c *vector, axis int) (_, _, _ *vector) {
-	if a[axis] > b[axis] {
-		a, b = b, a
-	}
-	if b[axis] > c[axis] {
-		b, c = c, b
-	}
-	if a[axis] > b[axis] {
-		a, b = b, a
-	}
-	return a, b, c
-}
-
-// cut returns the ends of the segment in which a triangle has some level along an axis, given its rising corners.
-func cut(a, b, c *vector, axis int, level float64) (vector, vector) {
-	if level < b[axis] {
-		return between(a, c, axis, level), between(a, b, axis, level)
-	}
-	return between(a, c, axis, level), between(b, c, axis, level)
-}
-
-// between returns the point from a up to b that has some level along an axis. Rounding never takes it out of their
-// box, so a search by boxes cannot pass over a facet that counts.
-func between(a, b *vector, axis int, level float64) vector {
-	if level <= a[axis] {
-		return *a
-	}
-	if level >= b[axis] {
-		return *b
-	}
-	p := a.plus((level-a[axis])/(b[axis]-a[axis]), b.minus(*a))
-	for i := range p {
-		if a[i] < b[i] && p[i] > b[i] || a[i] > b[i] && p[i] < b[i] {
-			p[i] = b[i]
-		}
-	}
-	return p
-}
-
-func (s *skin) crossings(through []float64, axis int, low, high float64, visit func(at float64, normal []float64)) {
-	const runsAlong = 1e-14 // a normal's component along the line
-	p, slack := vectorOf(through[:s.dimensions]), vector{s.slack, s.slack, s.slack}
-	line := box{p.minus(slack), p.plus(1, slack)}
-	line.low[axis], line.high[axis] = low, high
-	var normal []float64
-	s.tree.search(&line, func(i int32) {
-		f := &s.facets[i]
-		if math.Abs(f.normal[axis]) < runsAlong {
-			return
-		}
-		if at, ok := s.touch(f, &p, axis); ok && at >= low && at <= high {
-			normal = append(normal[:0], f.normal[:s.dimensions]...)
-			visit(at, normal)
-		}
-	})
-}
-
-// touch is pierce along any axis, with a facet's edges counted in.
-func (s *skin) touch(f *facet, p *vector, axis int) (at float64, ok bool) {
-	a, b, c := &s.nodes[f.nodes[0]], &s.nodes[f.nodes[1]], &s.nodes[f.nodes[2]]
-	across := (axis + 1) % s.dimensions
-	if up := (axis + 2) % 3; s.dimensions == 3 {
-		a, b, c = rising(a, b, c, up)
-		if p[up] < a[up]-s.slack || p[up] > c[up]+s.slack {
-			return 0, false
-		}
-		first, second := cut(a, b, c, up, max(p[up], a[up]))
-		if b[up] == c[up] && p[up] >= b[up] {
-			second = *b
-		}
-		a, b = &first, &second
-	}
-	if a[across] > b[across] {
-		a, b = b, a
-	}
-	if p[across] < a[across]-s.slack || p[across] > b[across]+s.slack {
-		return 0, false
-	}
-	return between(a, b, across, p[across])[axis], true
 }

@@ -25,7 +25,10 @@ func (m *Mesh) readBinarySTL(content []byte) error {
 		return err
 	}
 	s := &scanner{source: &m.source, content: content}
-	b, indices := &block{kind: kinds[2], nodes: make([]int32, 0, 3*n)}, make(map[[3]uint32]int32, n/2)
+	b := &block{kind: kinds[2], nodes: make([]int32, 0, 3*n), places: make([]int32, 0, n)}
+	// A closed surface has about half as many nodes as facets.
+	indices := make(map[[3]uint32]int32, n/2)
+	m.nodes = make([]vector, 0, n/2+n/50)
 	for i := 0; i < n && s.err == nil; i++ {
 		s.at = stlHeader + i*stlFacet
 		b.places = append(b.places, s.place())

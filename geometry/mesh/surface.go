@@ -6,6 +6,8 @@ import (
 	"slices"
 	"sync"
 
+	"gonum.org/v1/gonum/spatial/r3"
+
 	"github.com/gopinn/gopinn/geometry"
 )
 
@@ -57,10 +59,10 @@ func (p *patch) point(point, from []float64) {
 	share := min(max(1-(p.areas[i]-target)/f.area, 0), 1)
 	a, b, c := p.corners(f)
 	if p.dimensions == 3 {
-		b, share = b.plus(from[1], c.minus(b)), math.Sqrt(share)
+		b, share = r3.Add(b, r3.Scale(from[1], r3.Sub(c, b))), math.Sqrt(share)
 	}
-	at := a.plus(share, b.minus(a))
-	copy(point, at[:p.dimensions])
+	at := r3.Add(a, r3.Scale(share, r3.Sub(b, a)))
+	copy(point, []float64{at.X, at.Y, at.Z}[:p.dimensions])
 }
 
 // nearest is the best so far in a search.
@@ -85,7 +87,7 @@ func (p *patch) near(normal, point []float64) float64 {
 func (p *patch) approach(t *tree, at int32, best *nearest) {
 	b := &t.branches[at]
 	for _, facet := range t.order[b.start:b.end] {
-		if squared := p.squaredDistance(&p.facets[facet], best.to); squared < best.squared {
+		if squared := p.squaredDistance(&p.facets[facet], best.to.vec(), best.squared); squared < best.squared {
 			best.facet, best.squared = facet, squared
 		}
 	}
@@ -104,25 +106,31 @@ func (p *patch) approach(t *tree, at int32, best *nearest) {
 	}
 }
 
-func (s *skin) squaredDistance(f *facet, p vector) float64 {
+// squaredDistance returns that from a point to a facet, or less if even its plane is beyond some limit.
+func (s *skin) squaredDistance(f *facet, p r3.Vec, limit float64) float64 {
 	a, b, c := s.corners(f)
+	normal := f.normal.vec()
+	height := r3.Dot(r3.Sub(p, a), normal)
+	if height*height >= limit {
+		return height * height
+	}
 	if s.dimensions == 2 {
 		return squaredDistanceToSegment(a, b, p)
 	}
 	least := math.Inf(1)
-	for _, edge := range [3][2]*vector{{&a, &b}, {&b, &c}, {&c, &a}} {
-		if from, to := *edge[0], *edge[1]; to.minus(from).cross(p.minus(from)).dot(f.normal) < 0 {
-			least = min(least, squaredDistanceToSegment(from, to, p))
+	for range 3 {
+		if beyondEdge := r3.Dot(r3.Cross(r3.Sub(b, a), r3.Sub(p, a)), normal) < 0; beyondEdge {
+			least = min(least, squaredDistanceToSegment(a, b, p))
 		}
+		a, b, c = b, c, a
 	}
-	if height := p.minus(a).dot(f.normal); math.IsInf(least, 1) {
+	if math.IsInf(least, 1) {
 		return height * height
 	}
 	return least
 }
 
-func squaredDistanceToSegment(a, b, p vector) float64 {
-	along, offset := b.minus(a), p.minus(a)
-	offset = offset.plus(-min(max(offset.dot(along)/along.dot(along), 0), 1), along)
-	return offset.dot(offset)
+func squaredDistanceToSegment(a, b, p r3.Vec) float64 {
+	along, offset := r3.Sub(b, a), r3.Sub(p, a)
+	return r3.Norm2(r3.Sub(offset, r3.Scale(min(max(r3.Dot(offset, along)/r3.Norm2(along), 0), 1), along)))
 }

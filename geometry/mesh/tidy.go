@@ -61,7 +61,7 @@ func (m *Mesh) boxAboutBlocks(blocks []*block) box {
 
 // dropUnusedNodes, such as the centres of arcs, also moves a flat mesh to z = 0.
 func (m *Mesh) dropUnusedNodes() {
-	var kept []vector
+	kept := make([]vector, 0, len(m.nodes))
 	after := make([]int32, len(m.nodes)) // each one's new index plus 1
 	for _, b := range m.blocks {
 		for i, node := range b.nodes {
@@ -119,10 +119,8 @@ func (m *Mesh) align(axis int) {
 
 // eachCluster splits sorted values at their widest gaps, into runs that are no wider than a tolerance.
 func eachCluster(values []float64, tolerance float64, visit func([]float64)) {
-	if len(values) == 0 || values[len(values)-1]-values[0] <= tolerance {
-		if len(values) > 0 {
-			visit(values)
-		}
+	if values[len(values)-1]-values[0] <= tolerance {
+		visit(values)
 		return
 	}
 	widest := 0.0

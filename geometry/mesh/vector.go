@@ -4,9 +4,12 @@ import (
 	"fmt"
 	"math"
 	"strings"
+
+	"gonum.org/v1/gonum/spatial/r3"
 )
 
-// vector is a point or a direction. Unlike gonum's, it can be indexed by axis. In 2D its z is 0.
+// vector is a point or a direction. In 2D its z is 0. It can be indexed by axis, but Go keeps no array in registers,
+// so the arithmetic of facets is done on an r3.Vec.
 type vector [3]float64
 
 func vectorOf(coordinates []float64) (v vector) {
@@ -20,12 +23,8 @@ func (v vector) plus(share float64, w vector) vector {
 
 func (v vector) minus(w vector) vector { return vector{v[0] - w[0], v[1] - w[1], v[2] - w[2]} }
 func (v vector) over(x float64) vector { return vector{v[0] / x, v[1] / x, v[2] / x} }
-func (v vector) dot(w vector) float64  { return v[0]*w[0] + v[1]*w[1] + v[2]*w[2] }
-func (v vector) length() float64       { return math.Sqrt(v.dot(v)) }
 
-func (v vector) cross(w vector) vector {
-	return vector{v[1]*w[2] - v[2]*w[1], v[2]*w[0] - v[0]*w[2], v[0]*w[1] - v[1]*w[0]}
-}
+func (v *vector) vec() r3.Vec { return r3.Vec{X: v[0], Y: v[1], Z: v[2]} }
 
 func (v vector) format(dimensions int) string {
 	var parts []string
@@ -40,12 +39,12 @@ type box struct{ low, high vector }
 var emptyBox = box{vector{math.Inf(1), math.Inf(1), math.Inf(1)}, vector{math.Inf(-1), math.Inf(-1), math.Inf(-1)}}
 
 func (b *box) add(v *vector) {
-	for axis, x := range v {
-		if x < b.low[axis] {
-			b.low[axis] = x
+	for axis := range v {
+		if v[axis] < b.low[axis] {
+			b.low[axis] = v[axis]
 		}
-		if x > b.high[axis] {
-			b.high[axis] = x
+		if v[axis] > b.high[axis] {
+			b.high[axis] = v[axis]
 		}
 	}
 }
@@ -82,8 +81,8 @@ func (b *box) meets(other *box) bool {
 }
 
 func (b *box) squaredDistance(p *vector) (sum float64) {
-	for axis, x := range p {
-		if x < b.low[axis] {
+	for axis := range p {
+		if x := p[axis]; x < b.low[axis] {
 			sum += (b.low[axis] - x) * (b.low[axis] - x)
 		} else if x > b.high[axis] {
 			sum += (x - b.high[axis]) * (x - b.high[axis])
