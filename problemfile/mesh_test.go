@@ -52,6 +52,7 @@ func TestMeshesAndTheirGroups(t *testing.T) {
 	}{
 		"as it is":         {[]string{""}, "[]"},
 		"only groups":      {[]string{"", `"part"`, `"steel + copper"`}, "[]"},
+		"a material":       {[]string{"", "T_xx + T_yy = 0", "T_xx + T_yy = if(inside(copper), 1, 0)"}, "[]"},
 		"a face by value":  {[]string{"", "hot_wall", "x = 0.7"}, "[]"},
 		"a scale":          {[]string{"[define]\nmm = 1000", "0.7]", "700]", "0.3]", "300]", ` }`, `, scale = "mm" }`}, "[]"},
 		"a declared name":  {[]string{"[define]\nsteel = 3", "T = 1", "T = steel"}, "[]"},

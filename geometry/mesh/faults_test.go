@@ -1,6 +1,7 @@
 package mesh_test
 
 import (
+	"encoding/binary"
 	"errors"
 	"fmt"
 	"math"
@@ -48,6 +49,14 @@ func TestFaultsHaveAPlaceAndACause(t *testing.T) {
 		if _, placed := errors.AsType[*mesh.Error](err); !placed || !strings.Contains(err.Error(), want) {
 			t.Errorf("got %v\nwant %s", err, want)
 		}
+	}
+}
+
+func TestTooManyFacets(t *testing.T) {
+	content := make([]byte, 84+50*(mesh.MaxFacets+1))
+	binary.LittleEndian.PutUint32(content[80:], mesh.MaxFacets+1)
+	if _, err := mesh.Parse("part", content); !strings.Contains(fmt.Sprint(err), "a mesh may have 2000000: make it coarser") {
+		t.Errorf("got %v", err)
 	}
 }
 
