@@ -3,6 +3,7 @@ package table_test
 import (
 	"fmt"
 	"math"
+	"syscall"
 	"testing"
 
 	"github.com/gopinn/gopinn/expr"
@@ -34,6 +35,7 @@ func BenchmarkTable(b *testing.B) {
 func benchmark(b *testing.B, how table.Interpolation, dimensions int, points []point) {
 	var k *table.Table
 	b.Run("New", func(b *testing.B) {
+		defer reportCPU(b, cpuTime())
 		for b.Loop() {
 			k = tabulate(b, how, dimensions, points, wavy)
 		}
@@ -42,7 +44,11 @@ func benchmark(b *testing.B, how table.Interpolation, dimensions int, points []p
 		k = tabulate(b, how, dimensions, points, wavy)
 	}
 	places := scatter(1<<16, 2)
+	for i, p := range places { // inside the hull of scattered rows, as a domain is
+		places[i] = point{0.05 + 0.9*p[0], 0.05 + 0.9*p[1], 0.05 + 0.9*p[2]}
+	}
 	b.Run("At", func(b *testing.B) {
+		defer reportCPU(b, cpuTime())
 		for i := 0; b.Loop(); i++ {
 			p := places[i%len(places)]
 			k.At(p[0], p[1], p[2])
@@ -50,6 +56,7 @@ func benchmark(b *testing.B, how table.Interpolation, dimensions int, points []p
 	})
 	k.Bounds([3]expr.Interval{{High: 1}, {High: 1}, {High: 1}}) // the first call builds an index
 	b.Run("Bounds", func(b *testing.B) {
+		defer reportCPU(b, cpuTime())
 		for i := 0; b.Loop(); i++ {
 			var box [3]expr.Interval
 			for arg, x := range places[i%len(places)] {
@@ -58,4 +65,15 @@ func benchmark(b *testing.B, how table.Interpolation, dimensions int, points []p
 			k.Bounds(box)
 		}
 	})
+}
+
+// reportCPU gives the processor's time since some start, which other programs disturb less than the clock's.
+func reportCPU(b *testing.B, start int64) {
+	b.ReportMetric(float64(cpuTime()-start)/float64(b.N), "cpu-ns/op")
+}
+
+func cpuTime() int64 {
+	var usage syscall.Rusage
+	_ = syscall.Getrusage(syscall.RUSAGE_SELF, &usage) // it fails only for a wrong argument
+	return usage.Utime.Nano() + usage.Stime.Nano()
 }

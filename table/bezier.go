@@ -49,7 +49,12 @@ func newBezier(s *split, degree int) *bezier {
 	b := &bezier{split: s, degree: degree, size: len(powers[s.dimensions+1][degree])}
 	b.coefficients = make([]float64, len(s.cells)*s.parts*b.size)
 	b.ranges = sync.OnceValue(func() []expr.Interval {
-		return s.tree.ranges(func(c int32) expr.Interval { return include(nothing, b.ofCell(c)...) })
+		return s.tree.ranges(func(c int32) expr.Interval {
+			if s.flat[c] {
+				return nothing
+			}
+			return include(nothing, b.ofCell(c)...)
+		})
 	})
 	return b
 }
@@ -147,18 +152,18 @@ func (b *bezier) steepest(s *simplex, coefficients []float64) float64 {
 // bounds rests on this: the points of a convex part that are nearest to two places are no further apart than those.
 // So a part's values for the box are within its steepest slope, times the box's radius, of that for the box's centre.
 func (b *bezier) bounds(around box) expr.Interval {
-	const rounding = 1e-14
+	const sliver = 1e-9 // thicker than any flat cell
 	around = b.frame.ofBox(around)
 	centre, radius, furthest := around.centre(), around.radius(), 0.0
 	for which := range 1 << b.dimensions {
 		furthest = max(furthest, b.distance(around.corner(which)))
 	}
 	// The distance from a convex hull is greatest at a corner.
-	reach := min(furthest+b.dent, b.distance(centre)+radius) + rounding
+	reach := min(furthest+b.dent, b.distance(centre)+radius) + sliver
 	search := survey{tree: b.tree, box: around, reach: reach, ranges: b.ranges()}
 	search.widen = func(values expr.Interval, c int32) expr.Interval {
 		whole := b.corners(c)
-		if cellBox := whole.box(b.dimensions + 1); cellBox.gap(&around.low, &around.high) > reach*reach {
+		if cellBox := whole.box(b.dimensions + 1); b.flat[c] || cellBox.gap(&around.low, &around.high) > reach*reach {
 			return values
 		}
 		for part := range b.parts {

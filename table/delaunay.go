@@ -43,7 +43,7 @@ var errTangled = errors.New("its rows lie on a few long lines, which makes too m
 // triangulate returns cells that fill the convex hull of some snapped points, starting from one that is not flat.
 // It is quick if points that are close in the list are close in space.
 func triangulate(dimensions int, points []vec, first [4]int32) ([]cell, error) {
-	const mostCells = 3_000_000 // points in space have about 7 each, but may have as many as there are points
+	mostCells := 400_000 + 8*len(points) // points in space have about 7 each, but may have as many as there are points
 	d := &delaunay{predicates: predicates{dimensions: dimensions}, points: points}
 	d.start(first)
 	for _, point := range insertionOrder(len(points)) {

@@ -22,10 +22,7 @@ func snap(p vec) vec { return vec{(p[0] + 1) - 1, (p[1] + 1) - 1, (p[2] + 1) - 1
 
 // orientation is positive if a simplex's edges from its first corner are right-handed, and 0 if it is flat.
 func (e *predicates) orientation(s *simplex) int {
-	edges := simplex{s[1].sub(s[0]), s[2].sub(s[0]), {0, 0, 1}}
-	if e.dimensions == 3 {
-		edges[2] = s[3].sub(s[0])
-	}
+	edges := s.edges(e.dimensions)
 	value, size := triple(&edges[0], &edges[1], &edges[2])
 	return e.sign(value, size, &edges, e.dimensions)
 }

@@ -152,6 +152,20 @@ func TestRoundedRowsOnASlantingEdgeAllCount(t *testing.T) {
 	}
 }
 
+func TestATurnedGridInSpaceMeetsItsRows(t *testing.T) {
+	points := grid(evenly(8), evenly(8), evenly(8))
+	for i, p := range points {
+		x, y := 0.8*p[0]-0.6*p[1], 0.6*p[0]+0.8*p[1]
+		points[i] = point{x, 0.96*y - 0.28*p[2], 0.28*y + 0.96*p[2]}
+	}
+	for _, how := range interpolations {
+		k := tabulate(t, how, 3, points, wavy)
+		for _, p := range points {
+			expect(t, k, p, wavy(p), 1e-9)
+		}
+	}
+}
+
 func TestLengthsKeepTheirUnitAndOtherArgumentsDoNot(t *testing.T) {
 	for length, want := range map[bool]float64{true: 1, false: 2} {
 		k, err := table.New("k", table.Nearest, []float64{1, 2},

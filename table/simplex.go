@@ -15,6 +15,14 @@ func (s *simplex) at(w *weights) (p vec) {
 	return p
 }
 
+// edges returns the three from the first corner. A triangle's third is the plane's unit normal.
+func (s *simplex) edges(dimensions int) simplex {
+	if dimensions == 2 {
+		return simplex{s[1].sub(s[0]), s[2].sub(s[0]), {0, 0, 1}}
+	}
+	return simplex{s[1].sub(s[0]), s[2].sub(s[0]), s[3].sub(s[0])}
+}
+
 // gradients returns that of each corner's weight, and false if the simplex is flat.
 func (s *simplex) gradients(corners int) (g simplex, ok bool) {
 	a, b, c := s[1].sub(s[0]), s[2].sub(s[0]), s[3].sub(s[0])
