@@ -29,7 +29,7 @@ func layouts(dimensions int) map[string][]point {
 		}
 	}
 	for _, p := range scatter(200, 2) {
-		clustered = append(clustered, point{math.Pow(p[0], 3), math.Pow(p[1], 3), p[2]})
+		clustered = append(clustered, point{p[0] * p[0] * p[0], p[1] * p[1] * p[1], p[2]})
 	}
 	return map[string][]point{"random": append(scatter(300, 1), corners...), "grid with holes": holed, "clustered": append(clustered, corners...)}
 }

@@ -93,8 +93,9 @@ func (s *split) enter(c int32, w *weights) (part int) {
 		return 0
 	}
 	var inPart weights
-	first, second := -1, -1
-	first, inPart[s.dimensions] = takeOut(w, &s.centres[c])
+	first, share := takeOut(w, &s.centres[c])
+	inPart[s.dimensions] = share
+	second := -1
 	if part = first; s.dimensions == 3 {
 		second, inPart[2] = takeOut(w, &s.onFaces[c][first])
 		if part = 3*first + second; second > first {

@@ -139,7 +139,7 @@ func TestGridAgreesWithSciPy(t *testing.T) {
 }
 
 func TestCubicHasALowerDegreeAlongAShortAxis(t *testing.T) {
-	f := func(p point) float64 { return math.Pow(p[0], 3) * p[1] * p[1] * (1 + p[2]) }
+	f := func(p point) float64 { return p[0] * p[0] * p[0] * p[1] * p[1] * (1 + p[2]) }
 	k := tabulate(t, table.Cubic, 3, grid(uneven, evenly(3), evenly(2)), f)
 	expect(t, k, point{0.7, 0.8, 0.3}, f(point{0.7, 0.8, 0.3}), 1e-13)
 }

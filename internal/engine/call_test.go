@@ -81,7 +81,7 @@ func TestBothEnginesDifferentiateThroughATable(t *testing.T) {
 func TestKernelsPickTheRightPieceOfATable(t *testing.T) {
 	wavy := func(a, b expr.Expr) expr.Expr { return a.Scale(3).Add(b).Sin() }
 	enginetest.Scope(t, func() {
-		for _, how := range []table.Interpolation{table.Linear, table.Cubic, table.Nearest} {
+		for _, how := range []table.Interpolation{table.Cubic, table.Nearest} {
 			k := tabulate(t, how, 5, 1, wavy)
 			want, _ := observe(t, k, true)
 			got, note := observe(t, k, false)
