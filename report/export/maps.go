@@ -60,6 +60,14 @@ func (s *sampler) slicePlace(space []variable, across int) float64 {
 			areas[slices.Index(places, x)]++
 		}
 	}
+	// A slice that grazes a face would be inside or outside by rounding, so its neighbours count too, if any can.
+	deep := make([]int, side)
+	for i := 1; i < side-1; i++ {
+		deep[i] = slices.Min(areas[i-1 : i+2])
+	}
+	if slices.Max(deep) > 0 {
+		areas = deep
+	}
 	for step := range side/2 + 1 {
 		for _, i := range []int{side/2 - step, side/2 + step} {
 			if float64(areas[i]) >= fair*float64(slices.Max(areas)) {

@@ -52,7 +52,7 @@ t = [0, 5]`)
 	for _, c := range s.cutsOf(s.quantities) {
 		got = append(got, fmt.Sprint(c.size, placeOf(c.grid, s.quantities[0])))
 	}
-	if want := "[(453,226) at z = 0.25, t = 5 (453,113) at y = 1, t = 5 (226,113) at x = 0.4, t = 5]"; fmt.Sprint(got) != want {
+	if want := "[(453,226) at z = 0.2, t = 5 (453,113) at y = 1, t = 5 (226,113) at x = 0.2, t = 5]"; fmt.Sprint(got) != want {
 		t.Errorf("got %v", got)
 	}
 }
