@@ -48,6 +48,7 @@ type grid struct {
 	lattice
 	points         pinn.Points // with every variable
 	inside         []bool
+	holds          map[string][]bool       // by the fields that have a meaning there
 	values, errors map[*quantity][]float64 // NaN where a quantity has no meaning; an error is nil if it is not known
 }
 
@@ -90,7 +91,7 @@ func (s *sampler) grid(l lattice) *grid {
 		}
 	}
 	if s.grids[key] == nil {
-		g := &grid{lattice: l, points: pinn.Grid(parts...), values: map[*quantity][]float64{}, errors: map[*quantity][]float64{}}
+		g := &grid{lattice: l, points: pinn.Grid(parts...), holds: map[string][]bool{}, values: map[*quantity][]float64{}, errors: map[*quantity][]float64{}}
 		if l.masked {
 			g.inside = s.inside(g.points)
 		} else {

@@ -150,10 +150,7 @@ func (s *sampler) mapOf(c *cut, formula expr.Expr, title string, column []float6
 
 // outline is nil if the fields fill the cut.
 func (s *sampler) outline(c *cut, fields []expr.Expr) *plots.Outline {
-	holds := c.inside
-	if len(fields) > 0 {
-		holds = s.inside(c.points, fields...)
-	}
+	holds := s.holds(c.grid, fields)
 	if !slices.Contains(holds, false) {
 		return nil
 	}

@@ -2,6 +2,7 @@ package export
 
 import (
 	"cmp"
+	"fmt"
 	"math"
 	"slices"
 
@@ -68,6 +69,18 @@ func (s *sampler) inside(points pinn.Points, fields ...expr.Expr) []bool {
 // confined returns those of a formula's fields that may have no meaning in a part of the domain.
 func (s *sampler) confined(formula expr.Expr) []expr.Expr {
 	return slices.DeleteFunc(fieldsIn(formula), func(field expr.Expr) bool { return s.everywhere[field] })
+}
+
+// holds returns at which of a grid's points some fields all have a meaning.
+func (s *sampler) holds(g *grid, fields []expr.Expr) []bool {
+	if !g.masked || len(fields) == 0 {
+		return g.inside
+	}
+	key := fmt.Sprint(fields)
+	if g.holds[key] == nil {
+		g.holds[key] = s.inside(g.points, fields...)
+	}
+	return g.holds[key]
 }
 
 // eval returns one formula's values.
@@ -138,10 +151,7 @@ func (g *grid) onInside(work func(pinn.Points) [][]float64) [][]float64 {
 
 // blank puts NaN in a quantity's column wherever it has no meaning.
 func (s *sampler) blank(g *grid, q *quantity, column []float64) []float64 {
-	holds := g.inside
-	if fields := s.confined(q.formula); g.masked && len(fields) > 0 && column != nil {
-		holds = s.inside(g.points, fields...)
-	}
+	holds := s.holds(g, s.confined(q.formula))
 	for i := range column {
 		if !holds[i] {
 			column[i] = math.NaN()
