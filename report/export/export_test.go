@@ -185,6 +185,38 @@ x = [0, 1]`, "")
 	r.picture("plot-___heat_flux.png")
 }
 
+func TestAnIntegralOverSpaceHasItsOwnTimes(t *testing.T) {
+	r := exported(t, load(t, `fields = ["u"]
+equations = ["u_t = u_xx", "u = x^2 + 2*t where boundary", "u = x^2 where t = 0"]
+[variables]
+x = [0, 1]
+t = [0, 1]
+[outputs]
+heat = "integral(u)"
+dose = "integral(u, t)"`, ""))
+	rows := r.rows("outputs.csv", "t,heat,heat.error")
+	if last := rows[len(rows)-1]; len(rows) != 201 || !(math.Abs(last[1]-7.0/3) < 1e-3) {
+		t.Errorf("there are %d rows, and the last is %v", len(rows), last)
+	}
+	for _, row := range r.rows("fields.csv", "x,t,u,dose") {
+		if !(math.Abs(row[3]-row[0]*row[0]-1) < 1e-3) {
+			t.Fatalf("there is a row %v", row)
+		}
+	}
+}
+
+func TestEachModeIsAField(t *testing.T) {
+	r := exported(t, load(t, `fields = ["w"]
+equations = ["-w_xx = E*w", "w = 0 where boundary"]
+[variables]
+x = [0, 1]
+[unknowns]
+E = { modes = 2 }`, ""))
+	if row := r.rows("fields.csv", "x,w1,w2")[250]; !(math.Abs(math.Abs(row[2])-math.Sqrt2) < 1e-2) {
+		t.Errorf("there is a row %v", row)
+	}
+}
+
 func TestAnOutputHasNoMeaningWhereItsFieldHasNone(t *testing.T) {
 	file := load(t, `fields = ["a", "b"]
 equations = ["a_xx = 0 where x < 1", "b_xx = 0 where x > 1", "a = 0 where x = 0", "a = b where x = 1", "a_x = b_x where x = 1", "b = 2 where x = 2"]

@@ -147,7 +147,7 @@ func probesOf(variables []variable, points pinn.Points) (along variable, probes 
 func (s *sampler) series(f fit, along variable, probes [][]int) []plots.Panel {
 	var curves, misses []plots.Curve
 	for _, indices := range probes {
-		parts := []pinn.Points{pinn.Line(along.Symbol, along.Low, along.High, max(integralPoints, min(2*len(indices), 1000))+1)}
+		parts := []pinn.Points{pinn.Line(along.Symbol, along.Low, along.High, max(curvePoints, min(2*len(indices), 1000))+1)}
 		var place []string
 		for _, v := range ordered(s.file) {
 			if x := f.Points[v.Symbol][indices[0]]; v != along {

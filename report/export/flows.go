@@ -97,7 +97,7 @@ func (e *exporter) flows() {
 			parts = append(parts, e.quantities[slices.Index(e.file.FieldSymbols(), field)])
 		}
 		space, frames := meshAxes(e.file)
-		c := &cut{plane: planesOf(space, flowSide, [2]int{0, 1})[0], grid: e.gridOf(space, e.meshPoints(), frames[min(e.reached, len(frames)-1)]), outlines: map[string]*plots.Outline{}}
+		c := &cut{plane: planesOf(space, flowSide, [2]int{0, 1})[0], grid: e.gridOf(parts, space, e.meshPoints(), frames[min(e.reached, len(frames)-1)]), outlines: map[string]*plots.Outline{}}
 		velocity := e.values(c.grid, parts...)
 		speed := make([]float64, len(velocity[0]))
 		for i := range speed {

@@ -12,10 +12,10 @@ import (
 
 // About how many points a grid has. A table, a mesh and a picture that ask for the same one share its values.
 const (
-	finePoints     = 40_000 // a mesh or a map
-	framePoints    = 20_000 // one of a series in time
-	coarsePoints   = 10_000 // errors.csv, or a slice of a solid
-	integralPoints = 200    // along one axis, where each costs a quadrature
+	finePoints   = 40_000 // a mesh or a map
+	framePoints  = 20_000 // one of a series in time
+	coarsePoints = 10_000 // errors.csv, or a slice of a solid
+	curvePoints  = 200    // where each may cost a quadrature
 )
 
 // fixed is the values of some variables that are no axes of a grid. Any other is at the middle of its range.
@@ -74,9 +74,37 @@ func (s *sampler) counts(axes []variable, total float64) []int {
 	return counts
 }
 
-// gridOf returns one of about some total of points, without those outside the domain.
-func (s *sampler) gridOf(axes []variable, total float64, at fixed) *grid {
-	return s.grid(lattice{axes, s.counts(axes, total), at, true})
+// countsFor is counts, with fewer points if some quantities would need too many quadratures.
+func (s *sampler) countsFor(quantities []*quantity, axes []variable, total float64) []int {
+	for {
+		counts := s.counts(axes, total)
+		if total < 1 || !slices.ContainsFunc(quantities, func(q *quantity) bool { return s.tooCostly(q, axes, counts) }) {
+			return counts
+		}
+		total *= 0.9
+	}
+}
+
+// tooCostly counts an integral's quadratures: one for each distinct value of what it varies with.
+func (s *sampler) tooCostly(q *quantity, axes []variable, counts []int) bool {
+	const mostAlongLines, mostOverAreas = 3000, 250 // one has some 100 points on a line, and up to 10,000 otherwise
+	for _, varies := range q.integrals {
+		quadratures := 1
+		for i, v := range axes {
+			if slices.Contains(varies, v.Symbol) {
+				quadratures *= counts[i]
+			}
+		}
+		if quadratures > mostAlongLines || quadratures > mostOverAreas && len(s.file.Variables)-len(varies) > 1 {
+			return true
+		}
+	}
+	return false
+}
+
+// gridOf returns one for some quantities, of about some total of points, without those outside the domain.
+func (s *sampler) gridOf(quantities []*quantity, axes []variable, total float64, at fixed) *grid {
+	return s.grid(lattice{axes, s.countsFor(quantities, axes, total), at, true})
 }
 
 func (s *sampler) grid(l lattice) *grid {
@@ -102,9 +130,14 @@ func (s *sampler) grid(l lattice) *grid {
 	return s.grids[key]
 }
 
-// narrowed returns the lattice along only those of its axes that are among some.
+// narrowed returns the lattice with only those of its axes and fixed values that are among some variables.
 func (l lattice) narrowed(axes []variable) lattice {
-	narrow := lattice{at: l.at}
+	narrow := lattice{at: fixed{}}
+	for _, v := range axes {
+		if x, ok := l.at[v.Symbol]; ok {
+			narrow.at[v.Symbol] = x
+		}
+	}
 	for i, v := range l.axes {
 		if slices.Contains(axes, v) {
 			narrow.axes, narrow.counts = append(narrow.axes, v), append(narrow.counts, l.counts[i])

@@ -28,7 +28,7 @@ func (e *exporter) drawLines(quantities []*quantity) {
 // drawLaws draws unknown functions of one field against that field, over the values that it takes.
 func (e *exporter) drawLaws(laws []*quantity) {
 	axes := laws[0].axes
-	g := e.gridOf(axes[:min(len(axes), mostTableAxes)], e.afford(coarsePoints), nil)
+	g := e.gridOf(laws, axes[:min(len(axes), mostTableAxes)], e.afford(coarsePoints), nil)
 	arguments := e.eval(laws[0].argument, g.points)
 	values, errs := e.values(g, laws...), e.errors(g, laws...)
 	holds := e.inside(g.points, laws[0].argument)

@@ -42,13 +42,13 @@ func (e *exporter) meshes() {
 	if time, _ := timeOf(e.file.Variables); len(frames) > 1 {
 		var series report.Series
 		for i, at := range frames {
-			g := e.gridOf(axes, e.meshPoints(), at)
+			g := e.gridOf(quantities, axes, e.meshPoints(), at)
 			e.mesh(frameName(i), g, e.namedValues(g, quantities))
 			series = append(series, report.Frame{Name: frameName(i), Time: at.of(time)})
 		}
 		e.write(seriesFile, series.JSON)
 	}
-	g := e.gridOf(axes, e.meshPoints(), frames[len(frames)-1])
+	g := e.gridOf(quantities, axes, e.meshPoints(), frames[len(frames)-1])
 	e.mesh(meshFile, g, e.namedValues(g, quantities).and(e.namedErrors(g, quantities)))
 }
 

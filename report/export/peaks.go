@@ -16,7 +16,7 @@ func (s *sampler) withPeaks(g *grid, q *quantity) []float64 {
 	for _, sign := range []float64{-1, 1} {
 		extreme := map[float64]float64{-1: span.Low, 1: span.High}[sign]
 		i := slices.Index(column, extreme)
-		if q.costly() || i < rows || i >= len(column)-rows || i%rows == 0 || i%rows == rows-1 {
+		if q.integrals != nil || i < rows || i >= len(column)-rows || i%rows == 0 || i%rows == rows-1 {
 			continue
 		}
 		fall := 0.0 // it is NaN beside the domain's edge, where a search would leave the domain

@@ -14,7 +14,7 @@ func (e *exporter) pictures() {
 	for left := slices.Clone(e.quantities); len(left) > 0; {
 		first := left[0]
 		alike := func(q *quantity) bool {
-			return slices.Equal(q.axes, first.axes) && q.argument == first.argument && q.costly() == first.costly()
+			return slices.Equal(q.axes, first.axes) && q.argument == first.argument && slices.EqualFunc(q.integrals, first.integrals, slices.Equal)
 		}
 		group := slices.DeleteFunc(slices.Clone(left), func(q *quantity) bool { return !alike(q) })
 		left = slices.DeleteFunc(left, alike)
@@ -32,10 +32,12 @@ func (e *exporter) pictures() {
 // ownGrid returns one for some quantities by themselves, along some of their axes. Where they do not vary with all of
 // space, a point stands for a whole line or plane of the domain, and so none is left out.
 func (s *sampler) ownGrid(quantities []*quantity, axes []variable, total float64, at fixed) *grid {
-	if slices.ContainsFunc(quantities, (*quantity).costly) {
-		total = min(total, integralPoints*math.Pow(3, float64(len(axes)-1)))
+	if len(axes) == 1 && slices.ContainsFunc(quantities, func(q *quantity) bool {
+		return slices.Contains(slices.Concat(q.integrals...), axes[0].Symbol)
+	}) {
+		total = curvePoints
 	}
-	return s.grid(lattice{axes, s.counts(axes, total), at, s.fillsSpace(quantities[0].axes)})
+	return s.grid(lattice{axes, s.countsFor(quantities, axes, total), at, s.fillsSpace(quantities[0].axes)})
 }
 
 func (s *sampler) fillsSpace(axes []variable) bool {

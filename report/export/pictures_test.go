@@ -69,10 +69,28 @@ y = [0, 1]`)
 	solution, err := pinn.Train(t.Context(), file.Problem, pinn.Settings{Accuracy: 1e-2})
 	enginetest.Must(t, err)
 	s := newSampler(file, solution)
-	g := s.gridOf(file.Variables, finePoints, nil)
+	g := s.gridOf(nil, file.Variables, finePoints, nil)
 	top := plots.Linear(g.raster(s.withPeaks(g, s.quantities[1]))).High
 	if sampled := plots.Range(s.values(g, s.quantities[1])[0]).High; math.Abs(top-1000) > 10 || sampled > 300 {
 		t.Errorf("the scale ends at %v, and the samples at %v", top, sampled)
+	}
+}
+
+func TestOnlyIntegralsThatVaryAlongAGridMakeItCoarser(t *testing.T) {
+	file := loadText(t, `fields = ["u"]
+equations = ["u_t = 0"]
+[variables]
+x = [0, 1]
+y = [0, 1]
+t = [0, 1]
+[outputs]
+excess = "u - mean(u)"
+dose = "integral(u, t)"`)
+	s := newSampler(file, &pinn.Solution{})
+	for _, q := range s.quantities {
+		if counts := s.countsFor([]*quantity{q}, file.Variables[:2], finePoints); counts[0] < 100 != (q.name == "dose") {
+			t.Errorf("%s has %v", q.name, counts)
+		}
 	}
 }
 

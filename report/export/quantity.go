@@ -26,8 +26,9 @@ type quantity struct {
 	kind
 	name, picture string
 	formula       expr.Expr
-	axes          []variable // that it varies with, as [ordered] has them
-	argument      expr.Expr  // the one field that an unknown function is of, if it is such a law
+	axes          []variable    // that it varies with, as [ordered] has them
+	argument      expr.Expr     // the one field that an unknown function is of, if it is such a law
+	integrals     [][]expr.Expr // the variables that each of those in its formula varies with
 }
 
 func quantitiesOf(file *problemfile.File) (all []*quantity) {
@@ -40,13 +41,20 @@ func quantitiesOf(file *problemfile.File) (all []*quantity) {
 		case !ofField && len(of) > 0:
 			q.axes = slices.DeleteFunc(q.axes, func(v variable) bool { return !slices.Contains(of, v.Symbol) })
 		}
+		for _, symbol := range expr.Symbols(formula) {
+			if symbol.Op() == expr.OpIntegral {
+				varies, _ := file.Problem.Varies(symbol) // a fault shows when it is evaluated
+				q.integrals = append(q.integrals, varies)
+			}
+		}
 		all = append(all, q)
 	}
 	for _, field := range file.Fields {
 		add(map[bool]kind{true: unknownFunction}[field.Of != nil], field.Symbol.Name(), field.Symbol, field.Of)
 	}
 	for _, o := range file.Outputs {
-		if len(o.Of) > 0 {
+		listed := slices.ContainsFunc(all, func(q *quantity) bool { return q.name == o.Name && q.formula == o.Formula })
+		if len(o.Of) > 0 && !listed {
 			add(output, o.Name, o.Formula, o.Of)
 		}
 	}
@@ -75,11 +83,6 @@ func (q *quantity) errorName() string {
 		return q.name + ".stderr"
 	}
 	return q.name + ".error"
-}
-
-// costly reports whether each of its values takes a quadrature.
-func (q *quantity) costly() bool {
-	return q.formula.Contains(func(e expr.Expr) bool { return e.Op() == expr.OpIntegral })
 }
 
 // splitByTable returns the quantities of fields.csv and the meshes, and the outputs that do not vary in space.

@@ -102,14 +102,15 @@ func (s *sampler) errors(g *grid, quantities ...*quantity) [][]float64 {
 }
 
 // columns returns what is kept of some quantities on a grid, and works out what is not, in one pass through the model.
-// A quantity that does not vary along every axis is worked out on its own axes alone.
+// A quantity that does not vary with every variable is worked out on its own axes alone, and once for all frames.
 func (s *sampler) columns(g *grid, quantities []*quantity, kept func(*grid) map[*quantity][]float64, work func(pinn.Points, []*quantity) [][]float64) (columns [][]float64) {
 	var lacking []*quantity
 	for _, q := range quantities {
 		if _, has := kept(g)[q]; has {
 			continue
 		}
-		if narrow := g.narrowed(q.axes); len(narrow.axes) < len(g.axes) {
+		if narrow := g.narrowed(q.axes); len(narrow.axes) < len(g.axes) || len(narrow.at) < len(g.at) {
+			narrow.masked = g.masked && s.fillsSpace(q.axes) && len(s.confined(q.formula)) == 0
 			kept(g)[q] = s.blank(g, q, g.widen(narrow, s.columns(s.grid(narrow), []*quantity{q}, kept, work)[0]))
 		} else {
 			lacking = append(lacking, q)

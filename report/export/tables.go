@@ -18,11 +18,11 @@ const mostTableAxes = 5
 func (e *exporter) tables(result *report.Result) {
 	withFields, others := splitByTable(e.quantities)
 	axes := ordered(e.file)[:min(len(e.file.Variables), mostTableAxes)]
-	whole := e.gridOf(axes, e.afford(finePoints)*math.Pow(2, float64(len(axes)-2)), nil)
+	whole := e.gridOf(withFields, axes, e.afford(finePoints)*math.Pow(2, float64(len(axes)-2)), nil)
 	e.table(fieldsFile, whole, e.file.Variables, e.namedValues(whole, withFields))
 	e.score(whole, result)
 
-	coarse := e.gridOf(axes, e.afford(coarsePoints), nil)
+	coarse := e.gridOf(withFields, axes, e.afford(coarsePoints), nil)
 	if errs := e.namedErrors(coarse, withFields); errs.names != nil {
 		e.table(errorsFile, coarse, e.file.Variables, errs)
 	}
