@@ -107,7 +107,7 @@ func (r *reader) comparison(at node, s *expr.Syntax) []pinn.Region {
 	}
 	switch {
 	case s.Token != "=" && slices.ContainsFunc(expr.Symbols(a, b), func(e expr.Expr) bool { return !r.isVariable(e) }):
-		r.ok(at, fmt.Errorf("an inequality may use only the variables: in %.60q, %w", s.Text, errMoving))
+		r.ok(at, fmt.Errorf("in %.60q, an inequality may use only the variables, not %v: %w", s.Text, slices.DeleteFunc(expr.Symbols(a, b), r.isVariable)[0], errMoving))
 		return nil
 	case len(s.Token) == 2:
 		return []pinn.Region{pinn.AtMost(a, b)}

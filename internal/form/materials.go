@@ -52,7 +52,7 @@ func (m Materials) Within(parts []region.Part, formula expr.Expr) Materials {
 			found = append(found, m.switches(part.Test.Step())...)
 		}
 	}
-	return m.with(slices.DeleteFunc(found, func(e expr.Expr) bool { return isCorner(e) || !m.curved(e) }))
+	return m.with(slices.DeleteFunc(found, func(e expr.Expr) bool { return IsCorner(e) || !m.curved(e) }))
 }
 
 // Around returns the materials, with each parted by a shape's surface.
@@ -89,8 +89,8 @@ func (m Materials) fixed(e expr.Expr) bool {
 	return !slices.ContainsFunc(expr.Symbols(e.Tests()...), func(symbol expr.Expr) bool { return !slices.Contains(m.space, symbol) })
 }
 
-// isCorner reports whether a switch is that of abs, min or max, whose pieces meet.
-func isCorner(e expr.Expr) bool {
+// IsCorner reports whether a switch is that of abs, min or max, whose pieces meet.
+func IsCorner(e expr.Expr) bool {
 	if e.Op() != expr.OpIfPositive {
 		return false
 	}

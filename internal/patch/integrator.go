@@ -67,7 +67,11 @@ func (in *Integrator) integrate(integral expr.Expr, points expr.Points) ([]float
 	const batch = 1 << 17 // points
 	integrand, extent := form.Integral(integral)
 	free := in.system.Varies(integral)
-	moves := slices.ContainsFunc(free, extent.Moves)
+	// A rule that is fitted to an edge or a jump serves only while that stays where it is.
+	moves := slices.ContainsFunc(free, extent.Moves) || len(free) > 0 && expr.Expand(integrand).Contains(func(e expr.Expr) bool {
+		return e.Op() == expr.OpIfPositive && !form.IsCorner(e) && slices.ContainsFunc(in.system.Varies(e.Args()[0]), extent.Binds) &&
+			slices.ContainsFunc(in.system.Varies(e.Args()[0]), func(v expr.Expr) bool { return slices.Contains(free, v) })
+	})
 	firsts, firstOf := distinct(points, free)
 	values := make([]float64, points.Len())
 	for len(firsts) > 0 {
@@ -139,24 +143,41 @@ func (in *Integrator) rule(integral expr.Expr, at expr.Points) (c *cubature, err
 	if t.region, err = in.system.RegionOf(integral); err != nil {
 		return nil, err
 	}
-	materials := in.system.Materials.Within(extent.Parts, integrand)
+	given, parts := map[expr.Expr]expr.Expr{}, slices.Clone(extent.Parts)
+	for _, v := range in.system.Varies(integral) {
+		if at != nil {
+			given[v] = expr.Const(at[v][0])
+		}
+	}
+	fix := expr.Substitute(given)
+	switches := []expr.Expr{fix(withoutFields(integrand))}
+	for i, part := range parts {
+		if part.Test != (expr.Expr{}) {
+			parts[i].Test = fix(part.Test)
+			switches = append(switches, parts[i].Test.Step())
+		}
+	}
+	materials := in.system.Materials.Within(parts, switches[0])
 	if shape := t.region.Inner(); shape != nil {
 		materials = materials.Around(shape)
 	}
 	t.space = spaceOver(in.system.Domain, materials, func(v expr.Expr) bool { return slices.Contains(extent.Over, v) })
-	budget, shares := 300_000, []float64{0.5}
+	budget, tolerance, shares := 300_000, 1e-10, []float64{0.5}
 	if len(in.system.Varies(integral)) > 0 {
-		if budget = 10_000; at == nil {
+		if budget, tolerance = 10_000, 1e-8; at == nil {
 			shares = []float64{0.5, 0.03, 1}
 		}
 	}
+	if form.Integrals(integrand) != nil {
+ budget, tolerance = 500, 1e-7 // each point is a quadrature of its own
+}
 	for _, share := range shares {
 		t.trials = append(t.trials, trialPoint(in.system.Domain, t.region, at, share))
 	}
 	if len(extent.Over) > MaxAxes {
 		c, err = t.scatter(budget)
 	} else {
-		c, err = t.cubature(in.firstBoxes(t, integrand), budget)
+		c, err = t.cubature(in.firstBoxes(t, switches), budget, tolerance)
 	}
 	if err != nil {
 		return nil, err
@@ -185,15 +206,27 @@ func trialPoint(domain *region.Domain, r *region.Region, given expr.Points, shar
 	return point
 }
 
-// firstBoxes returns the model's, cut further as an integrand and its region ask.
-func (in *Integrator) firstBoxes(t *tiling, integrand expr.Expr) *box {
+// withoutFields returns an integrand with a plain symbol for each of its fields, derivatives and integrals, which is
+// enough to tell where it switches.
+func withoutFields(integrand expr.Expr) expr.Expr {
+	return expr.Memo(func(e expr.Expr, strip func(expr.Expr) expr.Expr) expr.Expr {
+		if e.IsSymbol() && e.Op() != expr.OpVar {
+			return expr.Field(e.String())
+		}
+		return e.MapArgs(strip)
+	})(expr.Expand(integrand))
+}
+
+// firstBoxes returns the model's, cut further as a region, its materials and some formulas ask.
+func (in *Integrator) firstBoxes(t *tiling, formulas []expr.Expr) *box {
 	if t.space.isPoint(t.region) {
 		return t.space.whole()
 	}
-	c := findClues(&form.System{Domain: in.system.Domain, Sets: []form.Set{{Region: t.region, Residuals: []form.Residual{{Lowered: integrand}}}}})
-	if label := t.space.materials.Label; label != (expr.Expr{}) {
-		c.given = append(c.given, clue{formula: label, knotted: knottedIn(label, in.system.Domain)})
+	set := form.Set{Region: t.region}
+	for _, formula := range append(formulas, cmp.Or(t.space.materials.Label, expr.Const(0))) {
+		set.Residuals = append(set.Residuals, form.Residual{Lowered: formula})
 	}
+	c := findClues(&form.System{Domain: in.system.Domain, Sets: []form.Set{set}})
 	return t.space.firstBoxes(in.boxes(t.space), c, expr.Interval{})
 }
 

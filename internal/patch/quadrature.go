@@ -31,7 +31,14 @@ func (v *surveyor) quadrature(r *region.Region, rule rule) (s sample) {
 		}
 		return s
 	}
-	precise.precise = true
+	// A line that is a margin off a tangent cuts a chord as long as that margin's root.
+	for a, axis := range v.space.axes {
+		if precise.precise = true; v.label == nil {
+			precise.margin[a] = 4e-15 * max(axis.Length(), axis.High, -axis.Low)
+		} else {
+			precise.margin[a] = min(v.margin[a], 1e-13*max(axis.Length(), axis.High, -axis.Low))
+		}
+	}
 	var rim sample
 	if r.OnBoundary() {
 		rim = precise.rim(b.low, b.high, v.space.allAxes(), rule)
@@ -68,8 +75,8 @@ type tiling struct {
 }
 
 // cubature starts from a tree's leaves, and uses about so many points at the most.
-func (t *tiling) cubature(tree *box, budget int) (*cubature, error) {
-	const tolerance, share = 1e-10, 0.9
+func (t *tiling) cubature(tree *box, budget int, tolerance float64) (*cubature, error) {
+	const share = 0.9
 	var fresh []*box
 	var tiles []*tile
 	tree.leaves(nil, func(b *box) { fresh = append(fresh, b) })
@@ -162,14 +169,15 @@ func (t *tiling) addPoints(points expr.Points, s sample, others []float64) {
 
 // join returns the finer rules as one. Their error is taken to be that of the coarser, where the tiles' parts may cancel.
 func (t *tiling) join(tiles []*tile) *cubature {
-	c, gaps := &cubature{points: expr.Points{}}, make([]float64, len(t.trials))
+	c, gaps, size := &cubature{points: expr.Points{}}, make([]float64, len(t.trials)), 0.0
 	for _, tile := range tiles {
 		t.addPoints(c.points, tile.rules[1], t.trials[0])
 		c.weights, c.error = append(c.weights, tile.rules[1].weights...), math.Hypot(c.error, tile.gap())
+		size += tile.size
 		floats.Add(gaps, tile.sums[0])
 		floats.Sub(gaps, tile.sums[1])
 	}
-	c.error = max(c.error, floats.Norm(gaps, math.Inf(1)))
+	c.error = max(c.error, floats.Norm(gaps, math.Inf(1)), 1e-11*size)
 	return c
 }
 
