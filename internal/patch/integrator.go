@@ -143,25 +143,6 @@ func (in *Integrator) rule(integral expr.Expr, at expr.Points) (c *cubature, err
 	if t.region, err = in.system.RegionOf(integral); err != nil {
 		return nil, err
 	}
-	given, parts := map[expr.Expr]expr.Expr{}, slices.Clone(extent.Parts)
-	for _, v := range in.system.Varies(integral) {
-		if at != nil {
-			given[v] = expr.Const(at[v][0])
-		}
-	}
-	fix := expr.Substitute(given)
-	switches := []expr.Expr{fix(withoutFields(integrand))}
-	for i, part := range parts {
-		if part.Test != (expr.Expr{}) {
-			parts[i].Test = fix(part.Test)
-			switches = append(switches, parts[i].Test.Step())
-		}
-	}
-	materials := in.system.Materials.Within(parts, switches[0])
-	if shape := t.region.Inner(); shape != nil {
-		materials = materials.Around(shape)
-	}
-	t.space = spaceOver(in.system.Domain, materials, func(v expr.Expr) bool { return slices.Contains(extent.Over, v) })
 	budget, tolerance, shares := 300_000, 1e-10, []float64{0.5}
 	if len(in.system.Varies(integral)) > 0 {
 		if budget, tolerance = 10_000, 1e-8; at == nil {
@@ -169,11 +150,12 @@ func (in *Integrator) rule(integral expr.Expr, at expr.Points) (c *cubature, err
 		}
 	}
 	if form.Integrals(integrand) != nil {
- budget, tolerance = 500, 1e-7 // each point is a quadrature of its own
-}
+		budget, tolerance = 500, 1e-7 // each point is a quadrature of its own
+	}
 	for _, share := range shares {
 		t.trials = append(t.trials, trialPoint(in.system.Domain, t.region, at, share))
 	}
+	switches := t.findSpace(in.system, integral)
 	if len(extent.Over) > MaxAxes {
 		c, err = t.scatter(budget)
 	} else {
@@ -206,6 +188,32 @@ func trialPoint(domain *region.Domain, r *region.Region, given expr.Points, shar
 	return point
 }
 
+// findSpace sets the tiling's, and returns the formulas that say where to cut it, with the other variables as they are in
+// the first trial.
+func (t *tiling) findSpace(system *form.System, integral expr.Expr) (switches []expr.Expr) {
+	integrand, extent := form.Integral(integral)
+	given, parts := map[expr.Expr]expr.Expr{}, []region.Part(nil)
+	for i, v := range system.Domain.Variables {
+		if _, pinned := t.region.Pinned(i); pinned || !slices.Contains(extent.Over, v.Symbol) {
+			given[v.Symbol] = expr.Const(t.trials[0][i])
+		}
+	}
+	fix := expr.Substitute(given)
+	switches = []expr.Expr{fix(withoutFields(integrand))}
+	for _, test := range t.region.Tests() {
+		parts, switches = append(parts, region.Part{Test: fix(test)}), append(switches, fix(test).Step())
+	}
+	materials := system.Materials.Within(parts, switches[0])
+	if shape := t.region.Inner(); shape != nil {
+		materials = materials.Around(shape)
+	}
+	t.space = spaceOver(system.Domain, materials, func(v expr.Expr) bool { return slices.Contains(extent.Over, v) })
+	if materials.Label != (expr.Expr{}) {
+		switches = append(switches, fix(materials.Label))
+	}
+	return switches
+}
+
 // withoutFields returns an integrand with a plain symbol for each of its fields, derivatives and integrals, which is
 // enough to tell where it switches.
 func withoutFields(integrand expr.Expr) expr.Expr {
@@ -217,13 +225,14 @@ func withoutFields(integrand expr.Expr) expr.Expr {
 	})(expr.Expand(integrand))
 }
 
-// firstBoxes returns the model's, cut further as a region, its materials and some formulas ask.
+// firstBoxes returns the model's, cut further as the shapes and some formulas ask.
 func (in *Integrator) firstBoxes(t *tiling, formulas []expr.Expr) *box {
 	if t.space.isPoint(t.region) {
 		return t.space.whole()
 	}
-	set := form.Set{Region: t.region}
-	for _, formula := range append(formulas, cmp.Or(t.space.materials.Label, expr.Const(0))) {
+	var set form.Set
+	set.Region, _ = in.system.Domain.Region() // the integral has points in it
+	for _, formula := range formulas {
 		set.Residuals = append(set.Residuals, form.Residual{Lowered: formula})
 	}
 	c := findClues(&form.System{Domain: in.system.Domain, Sets: []form.Set{set}})

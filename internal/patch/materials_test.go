@@ -4,6 +4,7 @@ import (
 	"math"
 	"strings"
 	"testing"
+	"time"
 
 	"gonum.org/v1/gonum/floats"
 	"gonum.org/v1/gonum/stat"
@@ -24,7 +25,7 @@ func solvesAll(t *testing.T, accuracy float64, problems map[string]known) {
 	for name, k := range problems {
 		t.Run(name, func(t *testing.T) {
 			file := state(t, k.text)
-			s, err := pinn.Train(t.Context(), file.Problem, pinn.Settings{Accuracy: accuracy, Time: 15*time.Second})
+			s, err := pinn.Train(t.Context(), file.Problem, pinn.Settings{Accuracy: accuracy, Time: 15 * time.Second})
 			enginetest.Must(t, err)
 			if off := offExact(t, file, s); !(off < 5*s.ErrorEstimate+1e-8) {
 				t.Errorf("the fields are off by %.2g, with an estimate of %.2g", off, s.ErrorEstimate)

@@ -31,16 +31,16 @@ equations = ["laplacian(u) + (k/2)^2*u = 0", "u = 0 where boundary"]
 domain = "disc(0, 0, 2)"
 variables = {x = [-2, 2], y = [-2, 2]}
 unknowns = {k = {modes = 4}}`, []float64{2.404825557695773, 3.831705970207512, 3.831705970207512, 5.135622301840683}},
-		"thirty":          {line(`"-u_xx = E*u", "u = 0 where boundary"`, `0, "pi"`, "30"), squares},
-		"free ends":       {line(`"-u_xx = E*u", "u_n = 0 where boundary"`, `0, "pi"`, "3"), []float64{0, 1, 4}},
-		"a ring":          {"periodic = ['x']\n" + line(`"-u_xx = E*u"`, `0, "2*pi"`, "5"), []float64{0, 1, 1, 4, 4}},
-		"rates of decay":  {line(`"u_xx - 3*u = E*u", "u = 0 where boundary"`, `0, "pi"`, "3"), []float64{-4, -7, -12}},
-		"hydrogen":        {line(`"-u_xx/2 - u/x = E*u", "u = 0 where boundary"`, "0, 80", "3"), []float64{-0.5, -0.125, -1.0 / 18}},
+		"thirty":             {line(`"-u_xx = E*u", "u = 0 where boundary"`, `0, "pi"`, "30"), squares},
+		"free ends":          {line(`"-u_xx = E*u", "u_n = 0 where boundary"`, `0, "pi"`, "3"), []float64{0, 1, 4}},
+		"a ring":             {"periodic = ['x']\n" + line(`"-u_xx = E*u"`, `0, "2*pi"`, "5"), []float64{0, 1, 1, 4, 4}},
+		"rates of decay":     {line(`"u_xx - 3*u = E*u", "u = 0 where boundary"`, `0, "pi"`, "3"), []float64{-4, -7, -12}},
+		"hydrogen":           {line(`"-u_xx/2 - u/x = E*u", "u = 0 where boundary"`, "0, 80", "3"), []float64{-0.5, -0.125, -1.0 / 18}},
 		"a deep narrow well": {line(`"-u_xx - 6*2500*sech(50*(x - 0.3))^2*u = E*u", "u = 0 where boundary"`, "-5, 5", "2"), []float64{-10000, -2500}},
-		"a fed end":       {line(`"-u_xx = E*u", "u_n = 40*u where x = 0", "u = 0 where x = 1"`, "0, 1", "1"), []float64{-1600}},
-		"buckling":        {line(`"u_xxxx + E*u_xx = 0", "u = 0 where boundary", "u_xx = 0 where boundary"`, `0, "pi"`, "3"), []float64{1, 4, 9}},
-		"a drift":         {line(`"-u_xx + 6*u_x = E*u", "u = 0 where boundary"`, `0, "pi"`, "3"), []float64{10, 13, 18}},
-		"an electron in SI": {line(`"-6.1e-39*u_xx = E*1.6e-19*u", "u = 0 where boundary"`, `0, "pi*1e-9"`, "2"), []float64{0.038125, 0.1525}},
+		"a fed end":          {line(`"-u_xx = E*u", "u_n = 40*u where x = 0", "u = 0 where x = 1"`, "0, 1", "1"), []float64{-1600}},
+		"buckling":           {line(`"u_xxxx + E*u_xx = 0", "u = 0 where boundary", "u_xx = 0 where boundary"`, `0, "pi"`, "3"), []float64{1, 4, 9}},
+		"a drift":            {line(`"-u_xx + 6*u_x = E*u", "u = 0 where boundary"`, `0, "pi"`, "3"), []float64{10, 13, 18}},
+		"an electron in SI":  {line(`"-6.1e-39*u_xx = E*1.6e-19*u", "u = 0 where boundary"`, `0, "pi*1e-9"`, "2"), []float64{0.038125, 0.1525}},
 		// The roots of cos x cosh x = -1, squared.
 		"a cantilever in two fields": {`fields = ["w", "M"]
 equations = ["M = 4e4*w_xx", "M_xx = 4*omega^2*w", "w = 0 where x = 0", "w_x = 0 where x = 0", "M = 0 where x = 1", "M_x = 0 where x = 1"]

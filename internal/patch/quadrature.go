@@ -177,7 +177,11 @@ func (t *tiling) join(tiles []*tile) *cubature {
 		floats.Add(gaps, tile.sums[0])
 		floats.Sub(gaps, tile.sums[1])
 	}
-	c.error = max(c.error, floats.Norm(gaps, math.Inf(1)), 1e-11*size)
+	rounding := 1e-14
+	if !t.space.plain() {
+		rounding = 3e-8 // its root, which is what is lost where a box's face touches a curved edge
+	}
+	c.error = max(c.error, floats.Norm(gaps, math.Inf(1)), rounding*size)
 	return c
 }
 
