@@ -126,9 +126,6 @@ func (s Settings) solution(system *form.System, r *strategy.Result) *Solution {
 	if worst := r.Evidence.Error.Worst(); finite.All(worst) {
 		made.ErrorEstimate = worst
 	}
-	if other := r.Evidence.Error.Other; other != nil {
-		made.evidence.Error.Other = integrating(system, other)
-	}
 	made.Windows, made.Notes, made.checkpoint = r.Windows, r.Notes, r.Checkpoint
 	for _, t := range r.Evidence.Terms {
 		made.Terms = append(made.Terms, TermLoss{t.Name, t.MeanSquare, t.Misfit})

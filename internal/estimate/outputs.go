@@ -15,9 +15,12 @@ import (
 	"github.com/gopinn/gopinn/internal/model"
 )
 
-// Integrator is a model that can say about how far off its rule for an integral is.
+// Integrator is a model that works out integrals.
 type Integrator interface {
+	// RuleError returns about how far off its rule for one is.
 	RuleError(integral expr.Expr) float64
+	// Lend returns another model with its own rules, so that the two differ by their fields alone.
+	Lend(other model.Model) model.Model
 }
 
 // Output is a formula that the user wants, and how well it is known.
@@ -61,6 +64,10 @@ func Outputs(system *form.System, m model.Model, e Error, all bool) (outputs []O
 		}
 		if err != nil {
 			return nil, fmt.Errorf("%s: %w", report.Name, err)
+		}
+		if mode := len(outputs) - len(system.Stated.Reports); mode >= 0 && e.Fields != nil {
+			// Two solves share what the search for modes has left.
+			o.Error = max(o.Error, e.Fields[mode*len(e.Fields)/len(system.Unknowns)]*math.Abs(o.Value)/30)
 		}
 		o.Name = report.Name
 		outputs = append(outputs, o)

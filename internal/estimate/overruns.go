@@ -10,6 +10,7 @@ import (
 	"github.com/gopinn/gopinn/internal/form"
 	"github.com/gopinn/gopinn/internal/model"
 	"github.com/gopinn/gopinn/internal/scale"
+	"github.com/gopinn/gopinn/table"
 )
 
 // Overrun says which table's range a field or an unknown has left, or is "". Past its end a table only repeats
@@ -57,12 +58,15 @@ func overrun(system *form.System, m model.Model, set int, points []expr.Points, 
 		if i != set && !system.Sets[set].Interior() {
 			continue
 		}
-		values, err := m.Eval(at, []expr.Expr{call.Args()[k], used})
+		values, err := m.Eval(at, append([]expr.Expr{call.Args()[k], used}, call.Args()...))
 		for j := 0; err == nil && j < at.Len(); j++ {
 			x := values[0][j]
 			past := max(span.Low-x, x-span.High) - slack*(span.High-span.Low)
+			if hull, scattered := call.Function().(*table.Table); scattered && !hull.OnGrid() {
+				past = max(past, (hull.Outside(values[2][j], values[3][j], values[4][j])-table.ScatteredSlack)*(span.High-span.Low))
+			}
 			if past > worst && values[1][j] > 0 && (i == set || system.Sets[set].Region.Passes()(system.Domain.Point(at, j))) {
-				worst, line = past, fmt.Sprintf("%v reaches %.4g near %s, but the table %v covers only %.6g to %.6g: give it more rows", call.Args()[k], x, system.Near(at, j), call.Function(), span.Low, span.High)
+				worst, line = past, fmt.Sprintf("%v reaches %.4g near %s, where the table %v has no rows: they cover at most %.6g to %.6g, so give it more", call.Args()[k], x, system.Near(at, j), call.Function(), span.Low, span.High)
 			}
 		}
 	}

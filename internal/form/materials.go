@@ -135,3 +135,17 @@ func (m Materials) with(switches []expr.Expr) Materials {
 	}
 	return m
 }
+
+// Strict returns the label for places that are on no surface, which is quicker, and whether its shapes' Crossings alone
+// say where it changes.
+func (m Materials) Strict() (label expr.Expr, exact bool) {
+	exact = !slices.ContainsFunc(m.Shapes, func(shape *geometry.Shape) bool { return shape.Crossings == nil })
+	return expr.Memo(func(e expr.Expr, strict func(expr.Expr) expr.Expr) expr.Expr {
+		if in, is := e.Function().(region.Indicator); is {
+			in.Slack = 0
+			return expr.Call(in, e.Args()...)
+		}
+		exact = exact && !e.IsSymbol()
+		return e.MapArgs(strict)
+	})(m.Label), exact
+}

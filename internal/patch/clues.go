@@ -7,6 +7,7 @@ import (
 	"slices"
 
 	"github.com/gopinn/gopinn/expr"
+	"github.com/gopinn/gopinn/geometry"
 	"github.com/gopinn/gopinn/internal/finite"
 	"github.com/gopinn/gopinn/internal/form"
 	"github.com/gopinn/gopinn/internal/region"
@@ -50,13 +51,26 @@ func findClues(system *form.System) (c clues) {
 		for _, r := range set.Residuals {
 			formulas = append(formulas, expr.SortUntil(func(e expr.Expr) bool { return known(e) || e.IsSymbol() }, expr.Expand(r.Lowered))...)
 		}
-		for _, e := range formulas {
-			if known(e) && e.Op() != expr.OpConst && !e.IsSymbol() {
-				c.given = append(c.given, clue{formula: e, within: within, knotted: knottedIn(e, system.Domain)})
+		for _, formula := range slices.DeleteFunc(formulas, func(e expr.Expr) bool { return !known(e) }) {
+			for _, e := range eitherSide(formula, system.Materials.Shapes) {
+				if e.Op() != expr.OpConst && !e.IsSymbol() {
+					c.given = append(c.given, clue{formula: e, within: within, knotted: knottedIn(e, system.Domain)})
+				}
 			}
 		}
 	}
 	return c
+}
+
+// eitherSide returns a formula as it is inside some shapes, and as it is outside them. Their own outlines say where they are.
+func eitherSide(formula expr.Expr, shapes []*geometry.Shape) []expr.Expr {
+	inside, outside := map[expr.Expr]expr.Expr{}, map[expr.Expr]expr.Expr{}
+	for _, part := range expr.Sort(formula) {
+		if in, is := part.Function().(region.Indicator); is && slices.Contains(shapes, in.Shape) {
+			inside[part], outside[part] = expr.Const(1), expr.Const(0)
+		}
+	}
+	return slices.Compact([]expr.Expr{expr.Substitute(inside)(formula), expr.Substitute(outside)(formula)})
 }
 
 // knotted is an argument of a table, whose knots are worth a cut each.

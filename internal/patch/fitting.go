@@ -76,7 +76,7 @@ func (m *mesher) readingsPiece(index int, c *cell, v *surveyor) *piece {
 			place[a] = g.readings[axis.Symbol][i]
 			inside = inside && (place[a] >= c.box.low[a] || c.box.low[a] == axis.Low) && (place[a] < c.box.high[a] || c.box.high[a] == axis.High)
 		}
-		if inside && v.labelAt(v.inward(place)) == c.material {
+		if inside && v.ownerOf(place) == c.material {
 			rows = append(rows, i)
 			own.add(place, 1)
 		}

@@ -24,6 +24,7 @@ type Integrator struct {
 	plain   func(expr.Points, []expr.Expr) ([][]float64, error)
 	boxes   func(*space) *box // that the model is smooth in
 	rules   sync.Map          // by integral
+	leader  *Integrator       // whose rules it takes, or nil
 }
 
 // NewIntegrator is for a model that is smooth everywhere.
@@ -51,6 +52,14 @@ func (in *Integrator) Eval(points expr.Points, formulas []expr.Expr) ([][]float6
 		formulas[i] = expr.Substitute(columns)(expr.Expand(formula))
 	}
 	return in.plain(points, formulas)
+}
+
+// Lend implements [estimate.Integrator].
+func (in *Integrator) Lend(other model.Model) model.Model {
+	if patches, is := other.(*Model); is {
+		return &Integrator{Model: other, system: in.system, plain: patches.eval, leader: in}
+	}
+	return &Integrator{Model: other, system: in.system, plain: other.Eval, leader: in}
 }
 
 // RuleError implements [estimate.Integrator].
@@ -132,6 +141,9 @@ func distinct(points expr.Points, variables []expr.Expr) (firsts, firstOf []int)
 
 // rule returns one for an integral at one point, or if that is nil, one that serves at all.
 func (in *Integrator) rule(integral expr.Expr, at expr.Points) (c *cubature, err error) {
+	if in.leader != nil {
+		return in.leader.rule(integral, at)
+	}
 	if known, ok := in.rules.Load(integral); ok && at == nil {
 		return known.(*cubature), nil
 	}
@@ -148,6 +160,9 @@ func (in *Integrator) rule(integral expr.Expr, at expr.Points) (c *cubature, err
 		if budget, tolerance = 10_000, 1e-8; at == nil {
 			shares = []float64{0.5, 0.03, 1}
 		}
+	}
+	if len(extent.Over) == MaxAxes {
+		budget, tolerance = budget/3, 1e-7 // two roots hide in a curved face's rule
 	}
 	if form.Integrals(integrand) != nil {
 		budget, tolerance = 500, 1e-7 // each point is a quadrature of its own
@@ -235,7 +250,7 @@ func (in *Integrator) firstBoxes(t *tiling, formulas []expr.Expr) *box {
 	for _, formula := range formulas {
 		set.Residuals = append(set.Residuals, form.Residual{Lowered: formula})
 	}
-	c := findClues(&form.System{Domain: in.system.Domain, Sets: []form.Set{set}})
+	c := findClues(&form.System{Domain: in.system.Domain, Materials: t.space.materials, Sets: []form.Set{set}})
 	return t.space.firstBoxes(in.boxes(t.space), c, expr.Interval{})
 }
 

@@ -4,7 +4,6 @@ import (
 	"math"
 	"strings"
 	"testing"
-	"time"
 
 	"gonum.org/v1/gonum/floats"
 	"gonum.org/v1/gonum/stat"
@@ -25,19 +24,15 @@ func solvesAll(t *testing.T, accuracy float64, problems map[string]known) {
 	for name, k := range problems {
 		t.Run(name, func(t *testing.T) {
 			file := state(t, k.text)
-			s, err := pinn.Train(t.Context(), file.Problem, pinn.Settings{Accuracy: accuracy, Time: 15 * time.Second})
+			s, err := pinn.Train(t.Context(), file.Problem, pinn.Settings{Accuracy: accuracy, Time: unhurried.Time})
 			enginetest.Must(t, err)
 			if off := offExact(t, file, s); !(off < 5*s.ErrorEstimate+1e-8) {
 				t.Errorf("the fields are off by %.2g, with an estimate of %.2g", off, s.ErrorEstimate)
-			} else {
-				t.Logf(name+": off by %.2g, with an estimate of %.2g, on %d boxes", off, s.ErrorEstimate, s.Boxes)
 			}
 			for i, want := range k.numbers {
 				o, size := s.Outputs[i], max(math.Abs(want), 0.1)
 				if off := math.Abs(o.Value - want); !(off < 10*accuracy*size && off < 10*o.Error+accuracy/10*size) {
 					t.Errorf("%s is %v, with an error of %.2g, but should be %v", o.Name, o.Value, o.Error, want)
-				} else {
-					t.Logf("%s is off by %.2g, with an estimate of %.2g", o.Name, off, o.Error)
 				}
 			}
 		})

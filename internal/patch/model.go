@@ -11,6 +11,7 @@ import (
 
 	"github.com/gopinn/gopinn/expr"
 	"github.com/gopinn/gopinn/internal/form"
+	"github.com/gopinn/gopinn/internal/model"
 	"github.com/gopinn/gopinn/internal/region"
 )
 
@@ -47,6 +48,9 @@ func (m *Model) integrating(system *form.System) *Model {
 	m.integrator = &Integrator{system: system, threads: m.threads, plain: m.eval, boxes: m.boxesIn}
 	return m
 }
+
+// Lend implements [estimate.Integrator].
+func (m *Model) Lend(other model.Model) model.Model { return m.integrator.Lend(other) }
 
 // RuleError implements [estimate.Integrator].
 func (m *Model) RuleError(integral expr.Expr) float64 { return m.integrator.RuleError(integral) }
@@ -154,6 +158,7 @@ func (m *Model) newEvaluator(symbols []expr.Expr, points expr.Points) *evaluator
 	}
 	if m.space.label != nil {
 		e.surveyor = m.space.newSurveyor(m.space.whole(), 0)
+		e.surveyor.label = m.space.lenient.Clone()
 	}
 	if m.space.time >= 0 {
 		e.times = points[m.space.domain.Variables[m.space.time].Symbol]

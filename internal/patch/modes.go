@@ -58,26 +58,67 @@ func (r *rows) inverse(at shift, tolerance float64) func(eigen.Vector) eigen.Vec
 // solveModes finds the lowest on a mesh, from those of an earlier solution if there is one.
 func (s *Steady) solveModes(m *mesh, earlier *Solved, tolerance float64) (*Solved, error) {
 	count, sizes := s.setup.whole.Modal.Count, s.setup.guessed
-	var at shift
-	var starts [][]float64
 	if earlier != nil {
-		at, sizes, starts = earlier.spectrum.shift, earlier.sizes, m.transfer(earlier.mesh, earlier.spectrum.modes...)
-	} else {
-		// Each mode needs some features to itself.
-		for len(m.cells)*m.blockSize() < 10*(count+2) {
-			m = s.mesh(s.setup.space.halveLargest(m.tree), m.basis.degree)
+		return s.modesOn(m, earlier, earlier.sizes, tolerance)
+	}
+	// Each mode needs some features to itself.
+	for len(m.cells)*m.blockSize() < 10*(count+2) {
+		m = s.mesh(s.setup.space.halveLargest(m.tree), m.basis.degree)
+	}
+	// Nothing in the formulas says how large the fields are beside one another. One that goes on shrinking is absent.
+	const tries, fall = 4, 1e-4
+	for try := 1; ; try++ {
+		solved, err := s.modesOn(m, earlier, sizes, 1e-2)
+		if err != nil {
+			return nil, err
 		}
-		at, tolerance = s.firstShift(m), 1e-4
+		found := solved.modeSizes(count)
+		if ratios := floats.DivTo(slices.Clone(found), found, sizes); slices.Max(ratios) < 10*slices.Min(ratios) || try == tries {
+			return solved, nil
+		}
+		earlier, sizes = solved, slices.Clone(sizes)
+		for field, size := range found {
+			if absent := size < fall*sizes[field]; absent && try == tries-1 {
+				sizes[field] = slices.Max(found)
+			} else {
+				sizes[field] = max(size, fall*sizes[field])
+			}
+		}
+	}
+}
+
+// modeSizes returns each field's root mean square in the first few modes.
+func (s *Solved) modeSizes(count int) []float64 {
+	sizes := make([]float64, s.mesh.equations.fields)
+	for _, mode := range s.spectrum.modes[:count] {
+		_, squares := s.mesh.moments(mode)
+		floats.AddScaled(sizes, 1/float64(count), squares)
+	}
+	for field, square := range sizes {
+		sizes[field] = math.Sqrt(square)
+	}
+	return sizes
+}
+
+// modesOn is solveModes for fields of some sizes.
+func (s *Steady) modesOn(m *mesh, earlier *Solved, sizes []float64, tolerance float64) (*Solved, error) {
+	// Finer boxes may show a well that coarser ones missed, so the search comes up from below on each mesh.
+	at, starts := s.firstShift(m), [][]float64(nil)
+	if earlier != nil {
+		starts = m.transfer(earlier.mesh, earlier.spectrum.modes...)
+		if last := earlier.spectrum.shift; at.side != last.side || at.side*(last.level-at.level) < last.gap {
+			at = last
+		}
 	}
 	r, err := s.setup.newRows(m, sizes)
 	if err = cmp.Or(err, s.setup.Step()); err != nil {
 		return nil, err
 	}
-	found, left, err := r.findModes(at, starts, count, max(min(tolerance, 1e-4)/10, 1e-13))
+	found, left, err := r.findModes(at, starts, s.setup.whole.Modal.Count, min(max(tolerance/300, 1e-13), 1e-5))
 	if err != nil {
 		return nil, err
 	}
-	if earlier != nil && found.twist > 1e-3 && math.Abs(found.twist/earlier.spectrum.twist-1) < 1e-2 {
+	if earlier != nil && earlier.mesh != m && found.twist > 1e-3 && math.Abs(found.twist/earlier.spectrum.twist-1) < 1e-2 {
 		return nil, errComplexModes
 	}
 	return s.judgeModes(r, found, left)
@@ -125,12 +166,13 @@ func (r *rows) findModes(at shift, starts [][]float64, count int, tolerance floa
 	return found, left, nil
 }
 
-// noise returns random weights, which are smaller for higher degrees.
+// noise returns random weights, which are smaller for higher degrees. Each cell has an even share of their square,
+// since a mode may lie in a few small ones.
 func (m *mesh) noise(sizes []float64, random *rand.Rand) []float64 {
 	weights := m.zeros()
 	for i := range weights {
 		d := m.basis.degrees[i%m.basis.size()]
-		weights[i] = random.NormFloat64() * sizes[i/m.basis.size()%len(sizes)] / math.Pow(float64(1+d[0]+d[1]+d[2]), 2)
+		weights[i] = random.NormFloat64() * sizes[i/m.basis.size()%len(sizes)] / math.Pow(float64(1+d[0]+d[1]+d[2]), 2) / math.Sqrt(m.cells[i/m.blockSize()].volume/m.volume)
 	}
 	return weights
 }
@@ -138,25 +180,20 @@ func (m *mesh) noise(sizes []float64, random *rand.Rand) []float64 {
 // judgeModes adds up the blame of each wanted mode. The solution's own weights are their sum, which is rough wherever one is.
 func (s *Steady) judgeModes(r *rows, found *spectrum, left float64) (sum *Solved, err error) {
 	m, count := r.mesh, s.setup.whole.Modal.Count
-	squares := make([]float64, len(r.sizes))
 	for i, mode := range found.modes[:count] {
 		r.setUnknowns(found.levels[i : i+1])
 		solved, err := s.judge(r, slices.Clone(mode), left+found.twist)
 		if err != nil {
 			return nil, err
 		}
-		if _, own := m.moments(mode); sum == nil {
-			sum, squares = solved, own
+		if sum == nil {
+			sum = solved
 		} else {
 			floats.Add(sum.blames, solved.blames)
 			floats.Add(sum.weights, mode)
-			floats.Add(squares, own)
 		}
 	}
-	sum.spectrum, sum.Residual, sum.Leak = found, math.Sqrt(floats.Sum(sum.blames)), 0
-	for field, square := range squares {
-		sum.sizes[field] = max(math.Sqrt(square/float64(count)), 1e-3*r.sizes[field])
-	}
+	sum.spectrum, sum.sizes, sum.Residual, sum.Leak = found, r.sizes, math.Sqrt(floats.Sum(sum.blames)), 0
 	// Equal modes may be any mixtures of one another. These are at right angles.
 	for i, mode := range found.modes[:count] {
 		v := m.vector(mode, sum.sizes)

@@ -26,7 +26,7 @@ func (v *surveyor) quadrature(r *region.Region, rule rule) (s sample) {
 		for a, i := range v.space.indices {
 			place[a], _ = r.Pinned(i)
 		}
-		if b.has(place) && v.wants(v.labelAt(v.inward(place))) {
+		if b.has(place) && v.wants(v.ownerOf(place)) {
 			s.add(place, 1)
 		}
 		return s
@@ -89,13 +89,14 @@ func (t *tiling) cubature(tree *box, budget int, tolerance float64) (*cubature, 
 		for _, tile := range made {
 			used += len(tile.rules[1].places)
 		}
+		used += len(fresh) * 10 * len(t.space.axes) * len(t.space.axes) // its lines cost something, though they find nothing
 		tiles, fresh, gap = append(tiles, made...), nil, 0
 		slices.SortStableFunc(tiles, func(a, b *tile) int { return cmp.Compare(b.gap(), a.gap()) })
 		size := 0.0
 		for _, tile := range tiles {
 			gap, size = gap+tile.gap(), size+tile.size
 		}
-		for left := share * gap; gap > tolerance*size && used < budget && left > 0 && len(tiles) > 0 && len(axes) > 0; tiles = tiles[1:] {
+		for left := share * gap; gap > tolerance*size && used+50*len(fresh) < budget && left > 0 && len(tiles) > 0 && len(axes) > 0; tiles = tiles[1:] {
 			b := tiles[0].box
 			if slices.ContainsFunc(axes, func(a int) bool { return !t.space.canHalve(b, a) }) {
 				break

@@ -48,8 +48,10 @@ type rows struct {
 	work      int       // multiply-adds for each cell's residuals
 	offset    []float64 // taken off the residuals, or nil
 	ridge     float64   // how much a step's own root mean square counts, over the fields' sizes
-	factor    *sparse.Factor
-	workers   []*worker
+	// softness is about how many times too short the factor's steps may be, along the level of a good conductor.
+	softness float64
+	factor   *sparse.Factor
+	workers  []*worker
 }
 
 // block is what a cell's rows have been found to be.
@@ -61,6 +63,8 @@ type block struct {
 	// neighbours within a stage. Conditions and joints then weigh less, or they would act in no time.
 	firmness float64
 	coupling float64 // the share of its equations' size that derivatives in space have
+	// weight is of all its rows. It is above 1 in a good conductor, where a small error stands for a large flux.
+	weight float64
 }
 
 // worker is the room that one goroutine needs.
@@ -72,11 +76,11 @@ type worker struct {
 }
 
 func newRows(ctx context.Context, m *mesh, sizes []float64, arena *sparse.Arena) *rows {
-	r := &rows{ctx: ctx, arena: arena, mesh: m, sizes: sizes, step: 1, blocks: make([]block, len(m.cells)), times: make([][]float64, len(m.equations.groups))}
+	r := &rows{ctx: ctx, arena: arena, mesh: m, sizes: sizes, step: 1, softness: 1, blocks: make([]block, len(m.cells)), times: make([][]float64, len(m.equations.groups))}
 	var places []vector
 	for i, c := range m.cells {
 		b := &r.blocks[i]
-		b.start, places = r.count, append(places, c.frame.Centre)
+		b.start, b.weight, places = r.count, 1, append(places, c.frame.Centre)
 		for _, p := range c.pieces {
 			g, n := m.equations.groups[p.group], len(p.places)
 			b.scales, b.slopes = append(b.scales, columns(len(g.weights), n)), append(b.slopes, columns(len(g.entries)+len(g.couplings), n))
@@ -223,7 +227,9 @@ func (r *rows) jumps(w *worker, z []float64, first int, all []float64, onSeam fu
 // findSlopes works out the residuals' slopes at some unknowns. With rescale, it first sets the rows' scales by them.
 func (r *rows) findSlopes(z []float64, rescale bool) {
 	m := r.mesh
-	r.findSumSlopes(z)
+	if r.findSumSlopes(z); rescale {
+		r.weighMaterials(z)
+	}
 	r.eachCell(2*r.work, func(w *worker, cell int) {
 		b, pieces := &r.blocks[cell], m.cells[cell].pieces
 		for i, p := range pieces {
@@ -255,7 +261,7 @@ func (r *rows) findSlopes(z []float64, rescale bool) {
 		half := min(m.cells[ends[0]].reach[link.axis], m.cells[ends[1]].reach[link.axis])
 		for j := 0; j < len(link.joints) && rescale; j++ {
 			joint := link.joints[j]
-			r.joints[l][j] = math.Sqrt(max(r.blocks[ends[0]].firmness, r.blocks[ends[1]].firmness)) * math.Pow(half/steepness, float64(joint.order)) / r.sizes[joint.field]
+			r.joints[l][j] = r.blocks[ends[0]].weight * math.Sqrt(max(r.blocks[ends[0]].firmness, r.blocks[ends[1]].firmness)) * math.Pow(half/steepness, float64(joint.order)) / r.sizes[joint.field]
 		}
 	})
 	r.findCouplings()
@@ -301,7 +307,7 @@ func (r *rows) rescale(cell int) {
 				usual = min(usual, 10*least)
 			}
 			for place, size := range sizes {
-				if sizes[place] = p.roots[place] * math.Sqrt(g.weights[j]) / max(usual, size/4); !finite.All(sizes[place]) {
+				if sizes[place] = b.weight * p.roots[place] * math.Sqrt(g.weights[j]) / max(usual, size/4); !finite.All(sizes[place]) {
 					sizes[place] = p.roots[place] // no field has a say here yet
 				}
 			}
@@ -315,7 +321,7 @@ func (r *rows) rescale(cell int) {
 	}
 }
 
-// squares returns each cell's sum of some residuals' squares, with half of each of its links'.
+// squares returns each cell's sum of some residuals' squares, with half of each of its links', as if it weighed 1.
 func (r *rows) squares(residuals []float64) []float64 {
 	sums, ends := make([]float64, len(r.blocks)), append(slices.Clip(r.linkStart), r.count)
 	for i, b := range r.blocks {
@@ -330,6 +336,9 @@ func (r *rows) squares(residuals []float64) []float64 {
 		for _, cell := range link.Blocks {
 			sums[cell] += floats.Dot(own, own) / 2
 		}
+	}
+	for i, b := range r.blocks {
+		sums[i] /= b.weight * b.weight
 	}
 	return sums
 }
@@ -351,7 +360,7 @@ func (r *rows) leak(residuals []float64) (largest float64) {
 						}
 					}
 				}
-				sums[[2]int{p.group, j}] += gain * c.volume / m.volume * floats.Dot(p.roots, rest[j*n:][:n]) / r.blocks[i].meanWeight()
+				sums[[2]int{p.group, j}] += gain * c.volume / m.volume * floats.Dot(p.roots, rest[j*n:][:n]) / r.blocks[i].meanWeight() / r.blocks[i].weight
 			}
 			rest = rest[n*len(g.weights):]
 		}

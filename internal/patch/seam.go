@@ -113,15 +113,60 @@ func (r *rows) seamJumps(w *worker, z []float64, l int, to []float64) {
 	}
 }
 
+// seamSlopes returns those of a seam's formulas, by side, entry and place.
+func (r *rows) seamSlopes(w *worker, z []float64, l int) (slopes [2][][]float64) {
+	e, seam := r.mesh.equations, r.mesh.links[l].seam
+	for side, cell := range r.mesh.ends[l].Blocks {
+		slopes[side] = columns(len(e.groups[e.seam].entries)+len(e.groups[e.seam].couplings), seam.projection.Rows)
+		w.slopes[e.seam].EvalColumns(slopes[side], r.inputs(w, z, cell, seam.sides[side]))
+	}
+	return slopes
+}
+
+// weighMaterials weighs each by the root of how much better it conducts than the worst. What leaks in a good conductor
+// must leave through a poor one, and shifts the level of a rod that floats in that by the leak times their ratio.
+func (r *rows) weighMaterials(z []float64) {
+	const heaviest = 1e3 // past that the factor would lose the level altogether
+	m, sums, counts := r.mesh, map[float64]float64{}, map[float64]float64{}
+	for l, link := range m.links {
+		if link.seam == nil || m.equations.seamJoints[link.joints[0].field].group < 0 {
+			continue
+		}
+		for side, size := range r.seamSizes(link.joints[0], r.seamSlopes(r.workers[0], z, l), func(orders) float64 { return 1 }) {
+			if material := m.cells[m.ends[l].Blocks[side]].material; finite.All(math.Log(size)) {
+				sums[material], counts[material] = sums[material]+math.Log(size), counts[material]+1
+			}
+		}
+	}
+	least := math.Inf(1)
+	for material := range sums {
+		least = min(least, sums[material]/counts[material])
+	}
+	for i, c := range m.cells {
+		if counts[c.material] > 0 {
+			ratio := math.Exp(sums[c.material]/counts[c.material] - least)
+			r.blocks[i].weight, r.softness = min(math.Sqrt(ratio), heaviest), max(r.softness, ratio/100)
+		}
+	}
+}
+
+// seamSizes returns a joint's on each side, given that of each derivative over its field's.
+func (r *rows) seamSizes(of joint, slopes [2][][]float64, steepest func(orders) float64) (sizes [2]float64) {
+	g := r.mesh.equations.groups[r.mesh.equations.seam]
+	for k, e := range g.entries {
+		d := g.derivatives[e.derivative]
+		for side := 0; side < 2 && e.residual == of.field; side++ {
+			sizes[side] += r.sizes[d.field] * r.gain(d.rate) * steepest(d.by) * floats.Norm(slopes[side][k], 1) / float64(len(slopes[side][k]))
+		}
+	}
+	return sizes
+}
+
 // findSeamSlopes works out a seam's rows of the Jacobian, on each side. With rescale, it first sets their scales.
 func (r *rows) findSeamSlopes(w *worker, z []float64, l int, rescale bool) {
 	m, link := r.mesh, r.mesh.links[l]
 	g, modes, size, n := m.equations.groups[m.equations.seam], link.modes(), m.basis.size(), link.seam.projection.Rows
-	var slopes [2][][]float64
-	for side, cell := range m.ends[l].Blocks {
-		slopes[side] = columns(len(g.entries)+len(g.couplings), n)
-		w.slopes[m.equations.seam].EvalColumns(slopes[side], r.inputs(w, z, cell, link.seam.sides[side]))
-	}
+	slopes := r.seamSlopes(w, z, l)
 	if rescale {
 		r.rescaleSeam(l, slopes)
 	}
@@ -147,17 +192,11 @@ func (r *rows) findSeamSlopes(w *worker, z []float64, l int, rescale bool) {
 // rescaleSeam divides each joint by the geometric mean of its size on the two sides, which may be thousands of times apart.
 func (r *rows) rescaleSeam(l int, slopes [2][][]float64) {
 	m, link, ends := r.mesh, r.mesh.links[l], r.mesh.ends[l].Blocks
-	g := m.equations.groups[m.equations.seam]
 	for j, joint := range link.joints {
-		var sizes [2]float64
-		for k, e := range g.entries {
-			d := g.derivatives[e.derivative]
-			size := r.sizes[d.field] * r.gain(d.rate) * max(m.cells[ends[0]].steepest(d.by, m.basis.axes), m.cells[ends[1]].steepest(d.by, m.basis.axes))
-			for side := 0; side < 2 && e.residual == joint.field; side++ {
-				sizes[side] += size * floats.Norm(slopes[side][k], 1) / float64(len(slopes[side][k]))
-			}
-		}
-		size := math.Sqrt(max(sizes[0], 1e-8*sizes[1]) * max(sizes[1], 1e-8*sizes[0]))
+		sizes := r.seamSizes(joint, slopes, func(by orders) float64 {
+			return max(m.cells[ends[0]].steepest(by, m.basis.axes), m.cells[ends[1]].steepest(by, m.basis.axes))
+		})
+		size := math.Sqrt(max(sizes[0], 1e-6*sizes[1])*max(sizes[1], 1e-6*sizes[0])) / min(r.blocks[ends[0]].weight, r.blocks[ends[1]].weight)
 		if r.joints[l][j] = math.Sqrt(max(r.blocks[ends[0]].firmness, r.blocks[ends[1]].firmness)) / size; !finite.All(r.joints[l][j]) {
 			r.joints[l][j] = 0
 		}

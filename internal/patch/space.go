@@ -18,6 +18,8 @@ type space struct {
 	time      int               // the index of the variable that is marched along, or -1
 	materials form.Materials
 	label     *expr.Func // of all the variables, or nil if there is one material
+	lenient   *expr.Func // the same for a place that may be on the boundary
+	exact     bool       // shapes say where a line meets every edge
 	// unknowns are left in the formulas as symbols, for a fit to vary.
 	unknowns      []expr.Expr
 	readingWeight float64 // of all the readings together, beside one cell's equations
@@ -31,7 +33,7 @@ func newSpace(system *form.System, marching expr.Expr) *space {
 }
 
 func spaceOver(domain *region.Domain, materials form.Materials, isAxis func(expr.Expr) bool) *space {
-	s := &space{domain: domain, time: -1, materials: materials}
+	s := &space{domain: domain, time: -1, materials: materials, exact: domain.Shape() == nil || domain.Shape().Crossings != nil}
 	for _, spatial := range []bool{true, false} {
 		for i, v := range domain.Variables {
 			if isAxis(v.Symbol) && v.Spatial() == spatial {
@@ -43,7 +45,9 @@ func spaceOver(domain *region.Domain, materials form.Materials, isAxis func(expr
 		}
 	}
 	if materials.Label != (expr.Expr{}) {
-		s.label = compile(region.Symbols(domain.Variables), []expr.Expr{materials.Label})
+		strict, exact := materials.Strict()
+		s.label, s.lenient = compile(region.Symbols(domain.Variables), []expr.Expr{strict}), compile(region.Symbols(domain.Variables), []expr.Expr{materials.Label})
+		s.exact = s.exact && exact
 	}
 	return s
 }

@@ -186,11 +186,11 @@ func (r *rows) descend(weights, sizes []float64, tolerance float64) (_ []float64
 		return search.Weights, newton.Left * tolerance
 	}
 	r.findSlopes(search.Weights, false)
-	rest := descent.Conjugate(r, r.Residuals(search.Weights), newton.Size)
+	rest := descent.Conjugate(r, r.Residuals(search.Weights), func(step []float64) float64 { return r.softness * newton.Size(step) })
 	if moved := newton.Size(rest) * tolerance; moved > tolerance && !newton.Linear {
 		left = moved * min(1, moved) // as Newton's method leaves the square of a step
 	}
-	return floats.AddTo(rest, rest, search.Weights), left
+	return floats.AddTo(rest, rest, search.Weights), left + 1e-12*(r.softness-1) // rounding moves such a level
 }
 
 // temper is the power of a cell's share of the domain that its blame is weighed by.

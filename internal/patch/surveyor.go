@@ -92,6 +92,15 @@ func (v *surveyor) labelAt(place vector) float64 {
 	return label[0]
 }
 
+// ownerOf is labelAt for a place in the box that may be on the boundary.
+func (v *surveyor) ownerOf(place vector) float64 {
+	lenient := *v
+	if v.label != nil {
+		lenient.label = v.space.lenient.Clone()
+	}
+	return lenient.labelAt(v.inward(place))
+}
+
 func (v *surveyor) wants(material float64) bool {
 	return material == v.material || v.material == anyMaterial && material != outside
 }
@@ -121,7 +130,7 @@ func (v *surveyor) runs(through vector, axis int) []run {
 	}
 	looks := append(make([]float64, 0, 16), high)
 	v.crossings(through, axis, low+2*margin, high-2*margin, func(x float64, _ []float64) { looks = append(looks, x-margin, x+margin) })
-	for i := 1.0; i < 12 && (s.label != nil || s.domain.Shape().Crossings == nil); i++ {
+	for i := 1.0; i < 12 && !s.exact; i++ {
 		looks = append(looks, low+i/12*(high-low))
 	}
 	slices.Sort(looks)

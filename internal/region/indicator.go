@@ -26,7 +26,7 @@ func (in Indicator) Digest() uint64 { return uint64(crc32.ChecksumIEEE([]byte(in
 func (in Indicator) At(a, b, c float64) float64 {
 	n := in.Shape.Dimensions
 	place := make([]float64, n)
-	for corner := range 1 << n {
+	for corner := 0; corner == 0 || corner < 1<<n && in.Slack > 0; corner++ {
 		for i, x := range []float64{a, b, c}[:n] {
 			place[i] = x + in.Slack*float64(corner>>i&1*2-1)*(1+float64(i)/7)
 		}
