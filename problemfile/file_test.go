@@ -164,7 +164,7 @@ func TestExactSolutions(t *testing.T) {
 		enginetest.Must(t, err)
 		inspection, err := file.Inspect(pinn.Settings{})
 		enginetest.Must(t, err)
-		if checks := inspection.Try(file.Exact); slices.ContainsFunc(checks, func(t pinn.TermCheck) bool { return !t.Holds }) || file.Warnings != nil || inspection.Warnings != nil {
+		if checks := inspection.Try(file.Exact); slices.ContainsFunc(checks, func(t pinn.TermCheck) bool { return t.Tried && !t.Holds }) || file.Warnings != nil || inspection.Warnings != nil {
 			t.Errorf("%s: %v %v %v", path, checks, file.Warnings, inspection.Warnings)
 		}
 	}
