@@ -6,6 +6,7 @@ import (
 	"os/exec"
 	"path/filepath"
 	"regexp"
+	"slices"
 	"strings"
 	"testing"
 
@@ -43,8 +44,20 @@ func shown(t *testing.T, pattern string) (all []string) {
 	return all
 }
 
+// fromAnExample reports whether one has all the lines of a text.
+func fromAnExample(t *testing.T, text string) bool {
+	paths, _ := filepath.Glob("../examples/*.toml")
+	return slices.ContainsFunc(paths, func(path string) bool {
+		lines := strings.Split(read(t, path), "\n")
+		return !slices.ContainsFunc(strings.Split(text, "\n"), func(line string) bool { return !slices.Contains(lines, line) })
+	})
+}
+
 func TestProblemFiles(t *testing.T) {
 	for _, text := range shown(t, "(?s)```toml\n(.*?)```") {
+		if fromAnExample(t, text) {
+			continue
+		}
 		path := filepath.Join(t.TempDir(), "shown.toml")
 		enginetest.Must(t, os.WriteFile(path, []byte(text), 0o600))
 		file, err := problemfile.Load(path)
@@ -55,7 +68,7 @@ func TestProblemFiles(t *testing.T) {
 }
 
 func TestGoIsFromTestsThatRun(t *testing.T) {
-	tests := read(t, "../pinn/*_test.go", "../models/*_test.go")
+	tests := read(t, "../pinn/*_test.go", "../models/*_test.go", "../geometry/mesh/*_test.go")
 	for _, text := range shown(t, "(?s)```go\n(.*?)```") {
 		for line := range strings.Lines(text) {
 			if !strings.Contains(tests, strings.TrimSpace(line)) {
@@ -73,6 +86,34 @@ func TestLinks(t *testing.T) {
 	}
 }
 
+// A link from one page to another's heading finds it, and so does a message that names a rewrite.
+func TestHeadings(t *testing.T) {
+	headings := func(page string) (all []string) {
+		for _, match := range regexp.MustCompile(`(?m)^#+ (.*)`).FindAllStringSubmatch(read(t, page, "../"+page), -1) {
+			all = append(all, regexp.MustCompile(`[^\w-]`).ReplaceAllString(strings.ReplaceAll(strings.ToLower(match[1]), " ", "-"), ""))
+		}
+		return all
+	}
+	for _, link := range shown(t, `\]\(([^)#: ]+\.md#[^)]+)\)`) {
+		if page, heading, _ := strings.Cut(link, "#"); !slices.Contains(headings(page), heading) {
+			t.Errorf("there is no %s", link)
+		}
+	}
+	messages := read(t, "../problemfile/*.go", "../internal/*/*.go")
+	for _, match := range regexp.MustCompile(`"([\w ]+)\\?" in docs/rewrites.md`).FindAllStringSubmatch(messages, -1) {
+		if !strings.Contains(read(t, "rewrites.md"), "\n## "+match[1]+"\n") {
+			t.Errorf("rewrites.md has no heading %q", match[1])
+		}
+	}
+}
+
+// The tests of the command run this script.
+func TestThePythonIsTheScript(t *testing.T) {
+	if !slices.Contains(shown(t, "(?s)```python\n(.*?)```"), read(t, "../scripts/study.py")) {
+		t.Error("no page shows scripts/study.py as it is")
+	}
+}
+
 // The commands run in turn, in a copy of the examples. An experiment reads its flags and reports on an
 // empty folder, since its training has tests of its own. A solve is cut short.
 func TestCommands(t *testing.T) {
@@ -83,7 +124,7 @@ func TestCommands(t *testing.T) {
 	if output, err := build.CombinedOutput(); err != nil {
 		t.Fatalf("%v: %s", err, output)
 	}
-	shorter := map[string]string{"gopinn solve": "--iters 40 --force", "gopinn": "", "bench": "-workloads burgers-std -engine autograd -threads 1 -seconds 0"}
+	shorter := map[string]string{"gopinn solve": "--accuracy 1e-3 --force", "gopinn": "", "bench": "-workloads burgers-std -engine autograd -threads 1 -seconds 0"}
 	for _, line := range shown(t, `(?m)^    (?:go run \./(?:cmd|experiments)/)?((?:gopinn|forward|approx|inverse|noise|variance|bench)\b[^#\n]*)`) {
 		args := strings.Fields(line)
 		more, ok := shorter[strings.Join(args[:min(2, len(args))], " ")]
