@@ -43,6 +43,9 @@ func (p *Problem) Inspect(s Settings) (*Inspection, error) {
 
 func (p *Problem) inspect(s Settings) (*Inspection, error) {
 	system, err := p.lower()
+	if err == nil && system.Integrals() != nil && !s.usesPatches(system) {
+		system, err = p.forNetwork().lower()
+	}
 	if err := errors.Join(err, s.Check()); err != nil {
 		return nil, err
 	}
@@ -53,7 +56,9 @@ func (p *Problem) inspect(s Settings) (*Inspection, error) {
 	var faults form.Faults
 	for i, set := range system.Sets {
 		for _, r := range set.Residuals {
-			inspection.Terms[r.ID] = TermPoints{p.terms[r.ID], r.Name, points[i], set.Interior()}
+			if inspection.Terms[r.ID].Term == nil { // a pass may have added to a term
+				inspection.Terms[r.ID] = TermPoints{p.terms[r.ID], r.Name, points[i], set.Interior()}
+			}
 			err := system.CheckResidual(r, points[i])
 			if r.Redraw != nil {
 				err = errors.New("Redraw needs the plain recipe")

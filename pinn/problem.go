@@ -172,6 +172,13 @@ func (p *Problem) Inside(points Points, fields ...expr.Expr) ([]bool, error) {
 	return system.Inside(points, fields...)
 }
 
+// forNetwork returns the same problem, to be lowered as a network needs it.
+func (p *Problem) forNetwork() *Problem {
+	same := *p
+	same.stated.ForNetwork = true
+	return &same
+}
+
 // outline returns the problem's domain, networks and unknowns, with no terms.
 func (p *Problem) outline() (*form.System, error) {
 	if len(p.faults) > 0 {

@@ -127,6 +127,9 @@ func (f *Saved) checkpoint(system *form.System, s Settings) (state []byte, patch
 // Solution returns the saved networks, in float64, for the problem that they were trained on. That
 // needs no terms. Of the settings it uses Device, Engine, Threads, and an Activation that is not built in.
 func (f *Saved) Solution(p *Problem, s Settings) (*Solution, error) {
+	if f.networks != nil {
+		p = p.forNetwork()
+	}
 	outline, err := p.outline()
 	if err := errors.Join(err, s.Check()); err != nil {
 		return nil, err

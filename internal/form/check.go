@@ -1,6 +1,7 @@
 package form
 
 import (
+	"cmp"
 	"errors"
 	"fmt"
 	"maps"
@@ -47,9 +48,7 @@ func (s *System) CheckResidual(r Residual, points expr.Points) error {
 
 // Warnings points out the fields and the unknowns that the terms may not determine.
 func (s *System) Warnings() (warnings []string) {
-	if s.Modal != nil {
-		s = s.Modal.Base
-	}
+	s = cmp.Or(s.counted, s)
 	p, inTerms, inConditions, differentiated := s.Stated, map[expr.Expr]bool{}, map[expr.Expr]bool{}, map[expr.Expr]bool{}
 	for _, set := range s.Weighted().Sets {
 		for _, r := range set.Residuals {
@@ -64,7 +63,7 @@ func (s *System) Warnings() (warnings []string) {
 			inTerms[e] = inTerms[e] || inTerms[field]
 		}
 	}
-	for _, e := range slices.Concat(p.Unknowns, s.Fields()) {
+	for _, e := range slices.Concat(p.Unknowns, slices.DeleteFunc(s.Fields(), func(field expr.Expr) bool { return !p.solves(field) && !s.Estimated(field) })) {
 		_, unknown := p.Starts[e]
 		if _, constrained := p.Trials[e]; !inTerms[e] {
 			warnings = append(warnings, fmt.Sprintf("%v is in no term, so nothing determines it", e))
@@ -81,7 +80,7 @@ func (s *System) NeedsPatches() error {
 	case s.Modal != nil:
 		return errors.New("it asks for modes")
 	case slices.ContainsFunc(Residuals(s.Sets), func(r Residual) bool { return Integrals(r.Lowered) != nil }):
-		return errors.New("a term has an integral")
+		return errors.New("a term has an integral over a shape, on a boundary, in readings or in an initial condition")
 	case slices.ContainsFunc(s.Networks, func(n Network) bool { return slices.ContainsFunc(n.Inputs, s.Stated.solves) }):
 		return errors.New("it has an unknown function of a field")
 	}

@@ -25,9 +25,7 @@ type census struct {
 // pick one. Where it cannot tell, it lets the problem pass. So it does with any term on points of its own, since
 // readings may stand in for every condition.
 func (s *System) CheckConditions() Faults {
-	if s.Modal != nil {
-		s = s.Modal.Base
-	}
+	s = cmp.Or(s.counted, s)
 	c := &census{System: s, groups: map[string][]*coupled{}}
 	for _, set := range s.Weighted().Sets {
 		if set.Region == nil {

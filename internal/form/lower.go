@@ -32,6 +32,7 @@ var passes = []func(*lowering){
 	(*lowering).addNormals,
 	(*lowering).refuseJumps,
 	(*lowering).shareSets,
+	(*lowering).unrollIntegrals,
 	(*lowering).checkReports,
 	(*lowering).repeatForModes,
 }

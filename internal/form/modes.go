@@ -57,6 +57,7 @@ func (s *System) outlineModes() (faults Faults) {
 	if len(p.Starts) > 0 || len(p.Trials) > 0 || s.Domain.HasTime() {
 		faults.add(nil, "modes are for a problem with no time, no trial form and no other unknown")
 	}
+	s.counted = &base
 	s.Modal, s.Networks = &Modal{Modes: *p.Modes, Base: &base, Level: expr.Var("the level")}, nil
 	for i := 1; i <= p.Modes.Count; i++ {
 		for _, n := range base.Networks {

@@ -26,6 +26,8 @@ type Problem struct {
 	Terms     []*Term
 	Reports   []Report
 	Modes     *Modes // or nil
+	// ForNetwork has every integral in a term become fields, if it can.
+	ForNetwork bool
 }
 
 // Group is some fields that share a network.

@@ -20,6 +20,8 @@ type System struct {
 	Sets      []Set
 	Materials Materials
 	Modal     *Modal // or nil, unless modes are wanted
+
+	counted *System // whose conditions are counted, if a pass has added to those
 }
 
 // Network is a [Group] with its inputs worked out.
@@ -117,7 +119,8 @@ func (s *System) Weighted() *System {
 	return &kept
 }
 
-// Outline returns the system with no sets, which is all that a saved model needs. Of the terms it takes only the materials.
+// Outline returns the system with no sets, which is all that a saved model needs. Of the terms it takes only
+// the materials, and the fields that stand for integrals.
 func (p *Problem) Outline() (s *System, faults Faults) {
 	if len(p.Variables) == 0 || len(p.Groups) == 0 {
 		return nil, Faults{{Err: errIncomplete}}
@@ -144,6 +147,9 @@ func (p *Problem) Outline() (s *System, faults Faults) {
 	}
 	for _, u := range p.Unknowns {
 		s.Unknowns = append(s.Unknowns, p.Moved(u))
+	}
+	if fields := s.unrolling().fields; fields != nil {
+		s.Networks = append(s.Networks, Network{Fields: fields, Inputs: p.inputs(Group{})})
 	}
 	if s.Materials = s.findMaterials(); p.Modes != nil {
 		faults = append(faults, s.outlineModes()...)

@@ -34,7 +34,8 @@ type cell struct {
 type piece struct {
 	group  int
 	places []vector
-	roots  []float64 // of each place's share
+	roots  []float64   // of each place's share
+	tilts  [][]float64 // those times each coordinate, made orthonormal to them and to each other
 	given  [][]float64
 	tables []sparse.Matrix
 	gains  []float64 // that each table must be multiplied by
@@ -155,6 +156,18 @@ func metric(values sparse.Matrix, roots []float64) sparse.Matrix {
 func (m *mesher) newPiece(index int, c *cell, v *surveyor, s sample, standard bool) *piece {
 	g, axes := m.equations.groups[index], m.basis.axes
 	p := &piece{group: index, places: s.places, roots: roots(s.weights), given: columns(len(g.placeParts), len(s.places))}
+	for a := range axes {
+		tilt := make([]float64, len(s.places))
+		for i, place := range s.places {
+			tilt[i] = p.roots[i] * (place[a] - c.frame.Centre[a]) / c.frame.Half[a]
+		}
+		for _, earlier := range append([][]float64{p.roots}, p.tilts...) {
+			floats.AddScaled(tilt, -floats.Dot(tilt, earlier), earlier)
+		}
+		if norm := floats.Norm(tilt, 2); norm > 1e-2 {
+			p.tilts = append(p.tilts, floats.ScaleTo(tilt, 1/norm, tilt))
+		}
+	}
 	coordinates := columns(2*axes, len(s.places))
 	for i, place := range s.places {
 		if v.label != nil {

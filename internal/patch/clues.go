@@ -24,6 +24,7 @@ type clue struct {
 	formula expr.Expr
 	within  ranges
 	moves   bool // it has a peak whose place changes with time
+	onEdge  bool // it counts only on the boundary
 	knotted []knotted
 }
 
@@ -54,7 +55,7 @@ func findClues(system *form.System) (c clues) {
 		for _, formula := range slices.DeleteFunc(formulas, func(e expr.Expr) bool { return !known(e) }) {
 			for _, e := range eitherSide(formula, system.Materials.Shapes) {
 				if e.Op() != expr.OpConst && !e.IsSymbol() {
-					c.given = append(c.given, clue{formula: e, within: within, knotted: knottedIn(e, system.Domain)})
+					c.given = append(c.given, clue{formula: e, within: within, onEdge: set.Region.OnBoundary() && set.Region.Inner() == nil, knotted: knottedIn(e, system.Domain)})
 				}
 			}
 		}
@@ -298,11 +299,24 @@ func (s *space) follow(c clues, b *box, time expr.Interval, fixed bool, budget *
 		return b
 	}
 	peaks := c.peaks(within, s.bounds(s.whole(), time))
+	if peaks != nil && !s.hasBoundary(b) {
+		peaks = clues{slices.DeleteFunc(slices.Clone(c.given), func(c clue) bool { return c.onEdge }), c.pins}.peaks(within, s.bounds(s.whole(), time))
+	}
 	axes := slices.DeleteFunc(slices.Clone(s.allAxes()), func(a int) bool { return !slices.Contains(peaks, s.axes[a].Symbol) || !s.canHalve(b, a) })
 	if len(axes) == 0 {
 		return b
 	}
 	return b.halve(axes, fixed, further)
+}
+
+// hasBoundary reports whether a box may hold some of the domain's.
+func (s *space) hasBoundary(b *box) bool {
+	for a, v := range s.axes[:s.spatial] {
+		if b.low[a] == v.Low || b.high[a] == v.High {
+			return true
+		}
+	}
+	return s.domain.Shape() != nil
 }
 
 // mostFirst is how many boxes the formulas' peaks may call for at once, and mostCuts how many more their switches may.

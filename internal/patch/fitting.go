@@ -44,7 +44,7 @@ func unsuitedFit(system *form.System) error {
 		return err
 	}
 	if !system.HasReadings() {
-		return errors.New("it has unknowns, and no readings")
+		return errors.New("it has unknowns, and no readings (a number that a condition fixes can be a field whose derivatives are all 0)")
 	}
 	if slices.ContainsFunc(e.Numbers, func(u expr.Expr) bool { return tensorWidths[u.Name()] != 0 }) {
 		return errors.New("an unknown has the name of one of their tensors")
@@ -93,13 +93,18 @@ func (m *mesher) readingsPiece(index int, c *cell, v *surveyor) *piece {
 
 // ofReadings returns some residuals with all but those of readings set to zero.
 func (r *rows) ofReadings(residuals []float64) []float64 {
+	return r.only(residuals, func(g *group) bool { return g.readings != nil })
+}
+
+// only is the same for the groups that pass a test.
+func (r *rows) only(residuals []float64, passes func(*group) bool) []float64 {
 	kept := make([]float64, len(residuals))
 	for i, c := range r.mesh.cells {
 		at := r.blocks[i].start
 		for _, p := range c.pieces {
 			g := r.mesh.equations.groups[p.group]
 			n := len(g.weights) * len(p.places)
-			if g.readings != nil {
+			if passes(g) {
 				copy(kept[at:at+n], residuals[at:])
 			}
 			at += n

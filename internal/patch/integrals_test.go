@@ -34,6 +34,14 @@ domain = "outer - wire"
 variables = {x = [-1, 1], y = [-1, 1]}
 shapes = {outer = "disc(0, 0, 1)", wire = "disc(0, 0, 0.4)"}
 exact = {u = "-log(x^2 + y^2)/2"}`},
+		"along one of two variables": {text: `fields = ["u"]
+equations = ["u_t = -u + integral(u, v)*v + 0.1*u_xx", "u = sin(pi*x)*(1 + v) where t = 0", "u = 0 where x = 0", "u = 0 where x = 1"]
+variables = {x = [0, 1], v = [0, 1], t = [0, 1]}
+exact = {u = "sin(pi*x)*exp(-(1 + 0.1*pi^2)*t)*(1 + v + 3*v*(exp(t/2) - 1))"}`},
+		"a number that a mean fixes": {text: `fields = ["u", "G"]
+equations = ["u_xx = -G", "G_x = 0", "u = 0 where boundary", "mean(u) = 1"]
+variables = {x = [0, 1]}
+exact = {u = "6*x*(1 - x)"}`},
 		"over all of time": {text: `fields = ["u"]
 equations = ["u_t = integral(u, t)", "u = 1 where t = 0"]
 variables = {t = [0, 1]}

@@ -68,7 +68,7 @@ func (r *rows) downhill(residuals []float64) []float64 {
 			w.room = append(append(w.room[:0], rest[:n*len(g.weights)]...), rest[:n]...)
 			rest = rest[n*len(g.weights):]
 			for j := range g.weights {
-				countMean(w.room[j*n:][:n], p.roots, g.meanWeight(b))
+				p.countMean(w.room[j*n:][:n], g.meanWeight(b))
 			}
 			// The entries of one derivative follow one another, and share a product with its table.
 			seeds := w.room[n*len(g.weights):]
@@ -94,7 +94,7 @@ func (r *rows) downhill(residuals []float64) []float64 {
 			}
 			for j, joint := range link.joints {
 				w.room = append(w.room[:0], residuals[r.linkStart[l]+j*modes:][:modes]...)
-				w.room[0] *= r.linkMeanWeight(l)
+				r.countModes(l, w.room)
 				addTransposed(m.of(step, cell, joint.field), -r.joints[l][j], link.tables[side][joint.order], w.room)
 			}
 		}
@@ -120,7 +120,7 @@ func (r *rows) Times(step []float64) []float64 {
 				}
 			}
 			for range g.weights {
-				countMean(rest[:n], p.roots, g.meanWeight(b))
+				p.countMean(rest[:n], g.meanWeight(b))
 				rest = rest[n:]
 			}
 		}
@@ -151,8 +151,8 @@ func (r *rows) Normal(cell int, to sparse.Matrix) {
 			if last < 0 {
 				continue
 			}
-			// The last row makes up the weight of the mean.
-			jacobian := r.arena.Matrix(n+1, (last-first+1)*size)
+			// The last rows make up the weights of the mean and the tilts.
+			jacobian := r.arena.Matrix(n+1+len(p.tilts), (last-first+1)*size)
 			for k, e := range g.entries {
 				table, column := p.tables[g.tableOf[e.derivative]], (g.derivatives[e.derivative].field-first)*size
 				for place := 0; place < n && e.residual == j; place++ {
@@ -160,6 +160,9 @@ func (r *rows) Normal(cell int, to sparse.Matrix) {
 				}
 			}
 			addTransposed(sparse.Row(jacobian, n), math.Sqrt(g.meanWeight(b)*g.meanWeight(b)-1), sparse.Part(jacobian, 0, 0, n, jacobian.Cols), p.roots)
+			for k, tilt := range p.tilts {
+				addTransposed(sparse.Row(jacobian, n+1+k), math.Sqrt(math.Pow(tiltWeight(g.meanWeight(b)), 2)-1), sparse.Part(jacobian, 0, 0, n, jacobian.Cols), tilt)
+			}
 			sparse.AddProduct(sparse.Part(to, first*size, first*size, jacobian.Cols, jacobian.Cols), 1, jacobian, jacobian)
 			r.arena.Free(jacobian)
 		}
@@ -187,10 +190,7 @@ func (r *rows) Link(l, side int, to sparse.Matrix) {
 	}
 	for j, joint := range link.joints {
 		for mode := range link.modes() {
-			scale := r.joints[l][j]
-			if mode == 0 {
-				scale *= r.linkMeanWeight(l)
-			}
+			scale := r.joints[l][j] * r.modeWeight(l, mode)
 			floats.ScaleTo(sparse.Row(to, j*link.modes()+mode)[joint.field*size:][:size], scale, sparse.Row(link.tables[side][joint.order], mode))
 		}
 	}

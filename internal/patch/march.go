@@ -10,6 +10,7 @@ import (
 	"gonum.org/v1/gonum/floats"
 
 	"github.com/gopinn/gopinn/expr"
+	"github.com/gopinn/gopinn/internal/finite"
 	"github.com/gopinn/gopinn/internal/form"
 )
 
@@ -43,6 +44,7 @@ type marcher struct {
 	since     int
 	jolted    bool
 	surprised float64
+	order     float64 // of a step's error in its length, as it has lately been
 	// state has the fields, and then each of their derivatives in time. The last is the highest in the equations, which
 	// is only a guess for the next stage.
 	state     [][]float64
@@ -74,7 +76,10 @@ func (s *Setup) March(pass Pass) (*Marched, error) {
 		if end == s.march.Anchor || err != nil {
 			continue
 		}
-		m := &marcher{setup: s, pass: pass, equations: e, time: s.march.Anchor, tally: t}
+		m := &marcher{setup: s, pass: pass, equations: e, time: s.march.Anchor, tally: t, order: 4}
+		if m.ripples() {
+			m.order = 2
+		}
 		if err = m.run(end - pass.Short*(end-s.march.Anchor)); end == s.march.Low {
 			slices.Reverse(m.snapshots)
 			snapshots = append(m.snapshots, snapshots...)
@@ -189,6 +194,9 @@ func (m *marcher) cross(stop, step float64, restart bool) (float64, error) {
 		}
 		now.excess = excess
 		m.jolted = m.jolted || first && m.setup.Axes() > 0 && now.jolted(last)
+		if m.ripples() {
+			m.order = now.order(last, m.order)
+		}
 		trusted := first && m.jolted && state != nil && now.length <= stretch*m.pass.Tolerance*10
 		if last = now; !(excess <= 1 || trusted) {
 			step = now.length * shrinkage(excess)
@@ -201,7 +209,7 @@ func (m *marcher) cross(stop, step float64, restart bool) (float64, error) {
 			}
 			m.record(now.length)
 			m.backfill()
-			step = now.length * growth(max(excess, m.surprise()), m.setup.Axes() > 0)
+			step = now.length * growth(excess, m.order, m.surprise(), m.setup.Axes() > 0)
 		}
 		if err := m.remeshIf(tree); err != nil {
 			return 0, err
@@ -229,6 +237,19 @@ type trial struct{ length, excess float64 }
 // conditions, and no step is short enough to follow what happens at first.
 func (t trial) jolted(last trial) bool {
 	return t.length < last.length && last.excess > 1 && t.excess > last.excess*math.Pow(t.length/last.length, 1.5)
+}
+
+// ripples reports whether the equations are those of waves. Nothing damps the ripples that the boxes' own error sets
+// off, and they give a step's error a part that hardly falls with its length. Shorter steps would not help.
+func (m *marcher) ripples() bool { return m.setup.Axes() > 0 && slices.Max(m.equations.rates) > 1 }
+
+// order returns the power of a step's length that its error goes as, from the last trial and from what it was before.
+func (t trial) order(last trial, before float64) float64 {
+	seen := math.Log(t.excess/last.excess) / math.Log(t.length/last.length)
+	if !finite.All(seen) || math.Abs(math.Log(t.length/last.length)) < 0.2 {
+		return before
+	}
+	return (before + min(max(seen, 1), 4)) / 2
 }
 
 // tolerance returns that of a step. It is looser soon after a jolt, whose thin layers soon spread and take their errors
@@ -272,8 +293,9 @@ func shrinkage(excess float64) float64 {
 }
 
 // growth is the same for a step that has passed. Where another length needs a dear factor, it changes only by much.
-func growth(excess float64, dear bool) float64 {
-	factor := min(max(0.85*math.Pow(excess, -0.25), 0.8), 3)
+func growth(excess, order, surprise float64, dear bool) float64 {
+	const aim = 0.522
+	factor := min(max(min(math.Pow(aim/excess, 1/order), math.Pow(aim/surprise, 0.25)), 0.8), 3)
 	if dear && factor < 1.4 && factor > 0.87 {
 		return 1
 	}

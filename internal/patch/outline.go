@@ -14,6 +14,7 @@ type mark struct {
 	place, normal vector
 	size          float64 // of its surface
 	flat          int     // the axis to which its surface is square, or -1
+	echo          bool    // it only carries a flat face's plane on past its edge
 }
 
 // fitShapes cuts a tree's leaves until the boundary is simple in each, and then the edges of the materials' shapes.
@@ -91,8 +92,12 @@ func (s *space) fitShape(b *box, marks []mark) *box {
 	turns, smallest, widest := false, math.Inf(1), 0.0
 	for _, m := range marks {
 		if m.flat >= 0 && m.size > b.width(m.flat)/16 {
+			marks = append(marks, echoes(marks, m.flat, m.place[m.flat])...)
 			return b.cut(m.flat, m.place[m.flat], true, further)
 		}
+	}
+	marks = slices.DeleteFunc(marks, func(m mark) bool { return m.echo })
+	for _, m := range marks {
 		smallest = min(smallest, m.size)
 	}
 	for i, m := range marks {
@@ -108,4 +113,16 @@ func (s *space) fitShape(b *box, marks []mark) *box {
 		return b
 	}
 	return b.halve(axes, true, further)
+}
+
+// echoes returns the mirror images in a plane of the flat faces' marks that are near it. An edge where two such faces
+// meet then lies on the edges of boxes, and not across one's face, where no polynomial could follow it.
+func echoes(marks []mark, axis int, at float64) (images []mark) {
+	for _, m := range marks {
+		if m.flat >= 0 && m.flat != axis && !m.echo && math.Abs(m.place[axis]-at) < m.size/8 {
+			m.place[axis], m.echo = at+(at-m.place[axis])/100, true
+			images = append(images, m)
+		}
+	}
+	return images
 }

@@ -19,6 +19,9 @@ const (
 	// meanWeight is how many times over a residual's mean counts, in its cell or on its face. What leaks from a cell is
 	// felt everywhere, and plain least squares lets flux and mass leak.
 	meanWeight = 100
+	// momentWeight is the same for its first moments. An error in those acts as a layer that resists the flow, as it does
+	// beside a notch.
+	momentWeight = 10
 	// stiffness keeps the joints firm while a step in time is short.
 	stiffness = 100
 )
@@ -37,6 +40,7 @@ type rows struct {
 
 	bases [][]float64 // nil if the unknowns are the fields themselves
 	step  float64
+	rigid bool        // joints and conditions are firm however short that is
 	times [][]float64 // each group's parts that depend on the time
 
 	blocks    []block
@@ -166,9 +170,33 @@ func (r *rows) eachCell(work int, do func(w *worker, cell int)) {
 	parallel(r.mesh.threads, len(r.mesh.cells), work, func(worker, cell int) { do(r.workers[worker], cell) })
 }
 
-// countMean multiplies the part of some weighted residuals that is their mean.
-func countMean(values, roots []float64, weight float64) {
-	floats.AddScaled(values, (weight-1)*floats.Dot(roots, values), roots)
+// countMean multiplies the part of some weighted residuals that is their mean, and by less those that are their tilts.
+func (p *piece) countMean(values []float64, weight float64) {
+	floats.AddScaled(values, (weight-1)*floats.Dot(p.roots, values), p.roots)
+	for _, tilt := range p.tilts {
+		floats.AddScaled(values, (tiltWeight(weight)-1)*floats.Dot(tilt, values), tilt)
+	}
+}
+
+// tiltWeight returns how many times over a residual's first moments count, given that for its mean.
+func tiltWeight(mean float64) float64 { return 1 + (mean-1)*(momentWeight-1)/(meanWeight-1) }
+
+// modeWeight is the same for one of a link's modes.
+func (r *rows) modeWeight(l, mode int) float64 {
+	switch {
+	case mode == 0:
+		return r.linkMeanWeight(l)
+	case mode < r.mesh.basis.axes: // the tilts of its face
+		return tiltWeight(r.linkMeanWeight(l))
+	}
+	return 1
+}
+
+// countModes multiplies a joint's rows by their weights.
+func (r *rows) countModes(l int, rows []float64) {
+	for mode := range min(len(rows), MaxAxes) {
+		rows[mode] *= r.modeWeight(l, mode)
+	}
 }
 
 func (b *block) meanWeight() float64 { return 1 + (meanWeight-1)*b.firmness }
@@ -189,7 +217,7 @@ func (r *rows) Residuals(z []float64) []float64 {
 			w.values[p.group].EvalColumns(out, r.inputs(w, z, cell, p))
 			for j, values := range out {
 				floats.Mul(values, b.scales[i][j])
-				countMean(values, p.roots, m.equations.groups[p.group].meanWeight(b))
+				p.countMean(values, m.equations.groups[p.group].meanWeight(b))
 			}
 		}
 		r.jumps(w, z, cell, all, r.seamJumps)
@@ -219,7 +247,7 @@ func (r *rows) jumps(w *worker, z []float64, first int, all []float64, onSeam fu
 			for side, cell := range r.mesh.ends[l].Blocks {
 				addProduct(to[j*modes:][:modes], r.joints[l][j], link.tables[side][link.joints[j].order], r.field(w, z, cell, link.joints[j].field, 0))
 			}
-			to[j*modes] *= r.linkMeanWeight(l)
+			r.countModes(l, to[j*modes:][:modes])
 		}
 	}
 }
@@ -313,7 +341,9 @@ func (r *rows) rescale(cell int) {
 			}
 		}
 	}
-	b.firmness = min(1, stiffness*cmp.Or(b.coupling, 1))
+	if b.firmness = min(1, stiffness*cmp.Or(b.coupling, 1)); r.rigid {
+		b.firmness = 1
+	}
 	for i, p := range c.pieces {
 		for j := 0; j < len(b.scales[i]) && !r.mesh.equations.groups[p.group].interior; j++ {
 			floats.Scale(math.Sqrt(b.firmness), b.scales[i][j])

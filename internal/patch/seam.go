@@ -109,7 +109,7 @@ func (r *rows) seamJumps(w *worker, z []float64, l int, to []float64) {
 		}
 	}
 	for j := range link.joints {
-		to[j*modes] *= r.linkMeanWeight(l)
+		r.countModes(l, to[j*modes:][:modes])
 	}
 }
 
@@ -181,7 +181,7 @@ func (r *rows) findSeamSlopes(w *worker, z []float64, l int, rescale bool) {
 			for place, slope := range slopes[side][k] {
 				if row := sparse.Row(weighted, place); finite.All(slope) {
 					floats.ScaleTo(row, slope, sparse.Row(link.seam.projection, place))
-					row[0] *= r.linkMeanWeight(l)
+					r.countModes(l, row)
 				}
 			}
 			sparse.AddProduct(sparse.Part(r.seams[l][side], j*modes, d.field*size, modes, size), float64(1-2*side)*r.joints[l][j]*r.gain(d.rate), weighted, p.tables[g.tableOf[e.derivative]])

@@ -81,7 +81,7 @@ func Unsuited(system *form.System) error {
 		if slices.ContainsFunc(system.Domain.Variables, func(v region.Variable) bool {
 			return extent.Moves(v.Symbol) || v.Symbol != march.Symbol && !extent.Binds(v.Symbol)
 		}) {
-			return errors.New("an integral in a term is over only some of the variables that boxes span, or its region moves")
+			return errors.New("a term has an integral whose limits move, or one that differs from place to place in an initial condition")
 		}
 	}
 	return nil

@@ -141,7 +141,7 @@ func (r *rows) findCouplings() {
 			g, n := m.equations.groups[p.group], len(p.places)
 			for k, e := range g.couplings {
 				column := floats.MulTo(s.columns[e.derivative][start+e.residual*n:][:n], b.slopes[i][len(g.entries)+k], b.scales[i][e.residual])
-				countMean(column, p.roots, g.meanWeight(b))
+				p.countMean(column, g.meanWeight(b))
 			}
 			start += n * len(g.weights)
 		}

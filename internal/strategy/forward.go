@@ -144,7 +144,7 @@ func (f *forward) refine() error {
 	return err
 }
 
-// check fills in a comparison with a richer solve, and keeps that solve unless it is much the worse for its error.
+// check fills in a comparison with a richer solve, and keeps that solve unless both its error and its residual are the worse.
 func (f *forward) check(solved *patch.Solved, now *check, tolerance float64) (*patch.Solved, error) {
 	richer, changes, err := f.steady.Enrich(solved, solved.Degree+2, tolerance)
 	if err != nil {
@@ -152,6 +152,9 @@ func (f *forward) check(solved *patch.Solved, now *check, tolerance float64) (*p
 	}
 	now.gain = solved.Residual / richer.Residual
 	e := estimate.Error{Fields: changes, Other: f.steady.Model(cmp.Or(richer.Poorer, solved)), Share: steadyShare(solved.Residual, richer.Residual)}
+	if f.error.Fields == nil {
+		e.Share = max(e.Share, firstShare(slices.Max(changes), richer.Residual))
+	}
 	if f.setup.HasTrials() {
 		if e, err = f.setup.Probe().Compare(f.steady.Model(richer), e.Other, e.Share); err != nil {
 			return nil, err
@@ -162,7 +165,7 @@ func (f *forward) check(solved *patch.Solved, now *check, tolerance float64) (*p
 	for i, x := range e.Fields {
 		e.Fields[i] = max(x+richer.Unsettled, leastError(solved.Residual, richer.Residual, richer.Leak))
 	}
-	if now.error = e.Worst(); !(now.error > 2*f.error.Worst()) || f.solved == nil {
+	if now.error = e.Worst(); !(now.error > 2*f.error.Worst()) || f.solved == nil || richer.Residual < 1.1*f.solved.Residual {
 		err = f.keepSolved(richer, e)
 	}
 	if f.solved == richer {

@@ -40,6 +40,11 @@ func steadyShare(poorer, richer float64) float64 {
 	return ratio / (1 - math.Pow(ratio, 4))
 }
 
+// firstShare returns the least that [steadyShare] may be on the first boxes, given the two solves' distance and the
+// richer one's residual. Most of the poorer one's residual may be a smooth part that goes at once, and most of its error
+// a singular one that lingers.
+func firstShare(distance, residual float64) float64 { return min(1, residual/(distance+1e-300)) / 2 }
+
 // leastError returns what a steady solve's error must be at least, whatever its distance from a poorer one.
 func leastError(poorer, richer, leak float64) float64 {
 	if leak < estimate.LeastLeak {
