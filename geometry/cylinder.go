@@ -53,7 +53,7 @@ func Cylinder(x1, y1, z1, x2, y2, z2, radius float64) (*Shape, error) {
 		})
 	}
 	contains := func(p []float64) bool { _, _, beyond := locate(p); return beyond == 0 }
-	return &Shape{3, contains, surfaces, cylinderCrossings(base, axis, length, radius)}, nil
+	return &Shape{Dimensions: 3, Contains: contains, Surfaces: surfaces, Crossings: cylinderCrossings(base, axis, length, radius)}, nil
 }
 
 // cylinderCrossings splits the line into its height along the cylinder's direction and its offset out from that,

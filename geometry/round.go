@@ -76,7 +76,7 @@ func ellipsoid(centre, radii []float64, area float64) (*Shape, error) {
 			return math.Abs(level(p)-1) / (2 * slope)
 		},
 	}
-	return &Shape{len(centre), func(p []float64) bool { return level(p) <= 1 }, []Surface{surface}, ellipsoidCrossings(centre, radii)}, nil
+	return &Shape{Dimensions: len(centre), Contains: func(p []float64) bool { return level(p) <= 1 }, Surfaces: []Surface{surface}, Crossings: ellipsoidCrossings(centre, radii)}, nil
 }
 
 func ellipsoidCrossings(centre, radii []float64) func([]float64, int, float64, float64, func(float64, []float64)) {

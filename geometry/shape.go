@@ -18,7 +18,12 @@ type Shape struct {
 	// of the Surfaces, and a unit normal there, either way round. Order is free, repeats are allowed, and it may be nil.
 	// A line does not meet a surface that it runs along. visit may change the normal, but must not keep it.
 	Crossings func(through []float64, axis int, low, high float64, visit func(at float64, normal []float64))
+
+	removed []*Shape
 }
+
+// Removed returns the shapes that differences have taken out of this one. They tell apart the two sides of a shell.
+func (s *Shape) Removed() []*Shape { return s.removed }
 
 // Surface is a piece of a boundary.
 type Surface struct {
@@ -38,7 +43,11 @@ func (s *Shape) Union(t *Shape) (*Shape, error) {
 
 // Minus returns the points of s that are not in t.
 func (s *Shape) Minus(t *Shape) (*Shape, error) {
-	return s.combine(t, func(p []float64) bool { return s.Contains(p) && !t.Contains(p) })
+	rest, err := s.combine(t, func(p []float64) bool { return s.Contains(p) && !t.Contains(p) })
+	if err == nil {
+		rest.removed = append(rest.removed, t)
+	}
+	return rest, err
 }
 
 // Intersection returns the points in both shapes.
@@ -56,7 +65,7 @@ func (s *Shape) combine(t *Shape, contains func([]float64) bool) (*Shape, error)
 	if len(s.Surfaces)+len(t.Surfaces) > MaxSurfaces {
 		return nil, fmt.Errorf("a shape has at most %d surfaces", MaxSurfaces)
 	}
-	both := &Shape{Dimensions: s.Dimensions, Contains: contains, Surfaces: slices.Concat(s.Surfaces, t.Surfaces)}
+	both := &Shape{Dimensions: s.Dimensions, Contains: contains, Surfaces: slices.Concat(s.Surfaces, t.Surfaces), removed: slices.Concat(s.removed, t.removed)}
 	if s.Crossings != nil && t.Crossings != nil {
 		both.Crossings = func(through []float64, axis int, low, high float64, visit func(float64, []float64)) {
 			s.Crossings(through, axis, low, high, visit)

@@ -73,7 +73,7 @@ func (p *Problem) inspect(s Settings) (*Inspection, error) {
 	}
 	switch unsuited, needed := patch.Unsuited(system.Weighted()), system.Weighted().NeedsPatches(); {
 	case needed != nil && unsuited != nil:
-		faults = append(faults, form.Fault{Err: fmt.Errorf("a network cannot take this problem, because %w, and patches cannot, because %w", needed, unsuited)})
+		faults = append(faults, form.Fault{Err: fmt.Errorf("neither model can solve this: it needs patches, as %v, but it is beyond them, as %v", needed.Error(), unsuited.Error())})
 	case needed != nil && !s.usesPatches(system):
 		faults = append(faults, form.Fault{Err: fmt.Errorf("a network cannot take this problem, because %w: leave out the settings that only a network has", needed)})
 	case s.Model == Patches && unsuited != nil:

@@ -3,6 +3,7 @@ package problemfile
 import (
 	"errors"
 	"fmt"
+	"regexp"
 	"slices"
 	"strings"
 )
@@ -29,3 +30,6 @@ func beyondUs(name string) error {
 func infinite(value any) bool {
 	return slices.Contains([]string{"inf", "infinity", "infty", "oo", "∞"}, strings.ToLower(strings.Trim(fmt.Sprint(value), "+- ")))
 }
+
+// imaginary matches a number such as 1j.
+var imaginary = regexp.MustCompile(`\b[\d.]+[ij]\b`)

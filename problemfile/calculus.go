@@ -12,17 +12,22 @@ import (
 
 // formulas returns the scope that the file's formulas are built in.
 func (r *reader) formulas() expr.Scope {
-	notScalar := func(s *expr.Syntax) (expr.Expr, error) {
-		return expr.Expr{}, fmt.Errorf("%.60q is a vector: put it in div or dot", s.Text)
-	}
 	forms := map[string]func(*expr.Syntax) (expr.Expr, error){
-		"laplacian": r.laplacian, "div": r.div, "dot": r.dot, "grad": notScalar, "vector": notScalar,
+		"laplacian": r.laplacian, "div": r.div, "dot": r.dot, "grad": notScalar, "vector": notScalar, "curl": noCurl,
 		"inside": r.inside, "integral": r.integral, "mean": r.integral,
 	}
 	for _, name := range []string{"conj", "real", "imag"} {
 		forms[name] = func(*expr.Syntax) (expr.Expr, error) { return expr.Expr{}, errComplex }
 	}
 	return expr.Scope{Value: r.value, Forms: forms}
+}
+
+func notScalar(call *expr.Syntax) (e expr.Expr, err error) {
+	return e, fmt.Errorf("%.60q is a vector: put it in div or dot", call.Text)
+}
+
+func noCurl(*expr.Syntax) (e expr.Expr, err error) {
+	return e, errors.New("there is no curl: write its parts, such as v_x - u_y")
 }
 
 // spaceFor returns the variables of space, for a call that takes some number of operands.
@@ -36,7 +41,7 @@ func (r *reader) spaceFor(call *expr.Syntax, operands int) (variables []expr.Exp
 	case variables == nil:
 		err = fmt.Errorf("%s needs a variable of space", call.Token)
 	case len(call.Args) != operands:
-		err = fmt.Errorf("%s takes %d, but %.60q gives it %d", call.Token, operands, call.Text, len(call.Args))
+		err = fmt.Errorf("%s takes %d in its brackets, but %.60q gives it %d", call.Token, operands, call.Text, len(call.Args))
 	}
 	return variables, err
 }
@@ -167,7 +172,7 @@ func (r *reader) combinedVector(s *expr.Syntax) (parts []expr.Expr, err error) {
 	for i := 0; i < len(parts) && err == nil; i++ {
 		scope := r.formulas()
 		for name, vector := range vectors {
-			scope.Forms[name] = func(*expr.Syntax) (expr.Expr, error) { return vector[i], nil }
+			scope.Forms[name] = func(*expr.Syntax) (expr.Expr, error) { return vector[i], nil } //nolint:unparam // as a form is
 		}
 		parts[i], err = scope.Build(&each)
 	}

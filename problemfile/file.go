@@ -1,4 +1,4 @@
-// Package problemfile reads a problem from a TOML file. docs/problems.md describes the format.
+// Package problemfile reads a problem from a TOML file. docs/reference.md describes the format.
 package problemfile
 
 import (
@@ -88,11 +88,12 @@ type Place struct {
 // reader is a file being read. It goes on past a fault, so that all are listed together.
 type reader struct {
 	*File
-	places  map[string]int    // of each path in the text
-	written map[string]string // each path's string, with its quotes and escapes
-	breaks  []int
-	faults  []*sheet.Error
-	digest  hash.Hash
+	places     map[string]int    // of each path in the text
+	written    map[string]string // each path's string, with its quotes and escapes
+	breaks     []int
+	faults     []*sheet.Error
+	overridden map[string]bool // by path
+	digest     hash.Hash
 
 	names       map[string]*meaning
 	shapes      map[string]*geometry.Shape
@@ -107,6 +108,9 @@ type reader struct {
 var errListed = errors.New("a name in it has a fault")
 
 func (r *reader) fault(at node, format string, args ...any) {
+	if r.overridden[at.path] {
+		format = "--set " + at.key + ": " + format // a name has no % in it
+	}
 	r.faults = append(r.faults, &sheet.Error{File: r.Path, Line: at.line, Message: fmt.Sprintf(format, args...)})
 }
 

@@ -193,6 +193,9 @@ func (r *reader) syntax(n node) *expr.Syntax {
 		return nil
 	}
 	s, err := expr.ParseSyntax(text)
+	if err != nil && imaginary.MatchString(text) {
+		err = fmt.Errorf("%w; and %w", err, errComplex)
+	}
 	if !r.ok(n, err) {
 		return nil
 	}
@@ -257,11 +260,12 @@ func (r *reader) checkNames() {
 	for _, name := range unused {
 		m := r.names[name]
 		r.Warnings = append(r.Warnings, fmt.Sprintf("%s:%d: %s is never used", r.Path, m.at.line, name))
-		if m.kind == shape {
+		switch {
+		case m.kind == shape:
 			_, _ = r.shape(name) // a fault is listed
-		} else if r.isVector(&expr.Syntax{Token: name}, deepestVector) {
+		case r.isVector(&expr.Syntax{Token: name}, deepestVector):
 			_, _ = r.namedVector(name)
-		} else {
+		default:
 			_, _ = r.value(name)
 		}
 	}

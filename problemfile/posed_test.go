@@ -101,7 +101,7 @@ func TestOtherwiseIsWhatTheFieldsOtherConditionsLeave(t *testing.T) {
 	}
 }
 
-func TestADerivativeOfAJumpIsRefused(t *testing.T) {
+func TestADerivativeOfAJumpNeedsPatches(t *testing.T) {
 	for flux, jumps := range map[string]bool{
 		"if(x < 0.2, 0.7, 0.04)*u_x":                                  true,
 		"(1 + step(x - 0.5))*u_x":                                     true,
@@ -123,8 +123,12 @@ func TestADerivativeOfAJumpIsRefused(t *testing.T) {
 		"u_x + if(x < 0.5, 0, 3*(2*x)^2 - 2*(2*x)^3 - 1)":             false,
 		"u_x + abs(mod(4*x, 1) - 0.5)":                                false,
 	} {
-		_, err := posed(t, "u | x y | q_x + u_yy = step(x - 0.5); u = 0 where boundary | | [define]\nq = '"+flux+"'")
-		if jumps != (err != nil) || jumps && !strings.Contains(err.Error(), "a derivative by x of something that jumps") {
+		short := "u | x y | q_x + u_yy = step(x - 0.5); u = 0 where boundary | | [define]\nq = '" + flux + "'"
+		if _, err := posed(t, short+"\n[parameters]\na = [0, 1]"); jumps != (err != nil) || jumps && !strings.Contains(err.Error(), "of something that jumps") {
+			t.Errorf("%s, on a network: got %v", flux, err)
+		}
+		// Patches take all but a jump that moves, and one under two derivatives.
+		if _, err := posed(t, short); (strings.Contains(flux, "273") || strings.Contains(flux, "D(")) != (err != nil) {
 			t.Errorf("%s: got %v", flux, err)
 		}
 	}

@@ -82,7 +82,8 @@ func (r *reader) readAttached(name string) error {
 // override puts each of the source's in place of the definition that it names.
 func (r *reader) override(root node) bool {
 	definitions, _ := r.get(root, "define").value.(map[string]any)
-	before, seen := len(r.faults), map[string]bool{}
+	before := len(r.faults)
+	r.overridden = map[string]bool{}
 	for _, text := range r.Overrides {
 		name, formula, assigns := strings.Cut(text, "=")
 		name = strings.TrimSpace(name)
@@ -92,12 +93,13 @@ func (r *reader) override(root node) bool {
 			r.fault(at, "--set %.40q: write a name, = and a value, as in --set alpha=0.5", text)
 		case at.value == nil:
 			r.fault(at, "--set %.40s: %s", name, suggest.Instead(name, slices.Collect(maps.Keys(definitions)), "only a name under [define] can be set"))
-		case seen[name]:
-			r.fault(at, "--set %s is given twice", name)
+		case r.overridden[at.path]:
+			r.fault(node{line: at.line}, "--set %s is given twice", name)
 		case err != nil:
 			r.fault(at, "--set %s: %v", name, err)
 		default:
-			definitions[name], seen[name] = formula, true
+			definitions[name] = formula
+			r.overridden[at.path] = true
 			delete(r.written, at.path)
 		}
 	}

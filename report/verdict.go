@@ -68,11 +68,12 @@ func (r Result) unknownCells() [][]string {
 	cells := [][]string{{"unknown", "value", "standard error"}}
 	for _, name := range inOrder(r.Unknowns) {
 		e, stderr := r.Unknowns[name], "-"
-		if e.Error != nil {
+		switch {
+		case e.Error != nil:
 			cells[0], stderr = []string{"mode", "value", "estimated error"}, e.Error.Short()
-		} else if e.Determined != nil && !*e.Determined {
+		case e.Determined != nil && !*e.Determined:
 			stderr = "not determined"
-		} else if finite.All(float64(e.StdErr)) {
+		case finite.All(float64(e.StdErr)):
 			stderr = fmt.Sprintf("%.2e", float64(e.StdErr))
 		}
 		cells = append(cells, []string{name, fmt.Sprintf("%.8g", e.Value), stderr})

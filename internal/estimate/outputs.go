@@ -84,7 +84,8 @@ func firstOf(points expr.Points, n int) expr.Points {
 }
 
 func number(system *form.System, m model.Model, e Error, formula expr.Expr, points expr.Points) (o Output, err error) {
-	formula = expr.Expand(formula)
+	// An output is often a slope on a boundary, which gains less from a finer solve than the fields do.
+	formula, e.Share = expr.Expand(formula), max(e.Share, math.Sqrt(e.Share))
 	integrals, formulas, parts := form.Integrals(formula), []expr.Expr{formula}, []expr.Expr(nil)
 	for _, integral := range integrals {
 		formulas, parts = append(formulas, expr.Diff(formula, integral)), append(parts, system.Localised(integral))
@@ -109,7 +110,8 @@ func number(system *form.System, m model.Model, e Error, formula expr.Expr, poin
 		o.Error += slope * m.(Integrator).RuleError(integrals[i])
 	}
 	o.Size = max(o.Size, math.Abs(o.Value), 1e-300)
-	o.Moved = moved / o.Size
+	// Two solves may agree on one number by luck.
+	o.Moved, o.Error = moved/o.Size, max(o.Error, e.Worst()*o.Size/3)
 	return o, err
 }
 

@@ -18,6 +18,9 @@ const (
 	WorstError = 1e-2
 	// Unsolved is the misfit above which a solution cannot be trusted, however well two solves agree.
 	Unsolved = 0.05
+	// unsolvedIfConfirmed is the same once the estimate has been seen to fall. Beside corners and kinks, the highest
+	// derivatives stay poor long after the fields are good.
+	unsolvedIfConfirmed = 0.25
 	// LeastLeak is that below which the boxes' own error can account for it.
 	LeastLeak = 1e-3
 	// accurate is the error below which a solution's own does not swell the standard errors much.
@@ -36,13 +39,14 @@ type Term struct {
 
 // Evidence is what a verdict rests on.
 type Evidence struct {
-	Terms    []Term   // their figures are NaN if they were not measured
-	Faults   []string // what the solver knows to be wrong
-	Obstacle string   // that kept it from going further, if there was one
-	Error    Error
-	Spot     Spot
-	Leak     float64     // about the error that comes of equations that do not add up over the domain
-	Loose    []expr.Expr // the fields that can move with no term feeling it
+	Terms     []Term   // their figures are NaN if they were not measured
+	Faults    []string // what the solver knows to be wrong
+	Obstacle  string   // that kept it from going further, if there was one
+	Error     Error
+	Confirmed bool // finer solves have brought that down severalfold
+	Spot      Spot
+	Leak      float64     // about the error that comes of equations that do not add up over the domain
+	Loose     []expr.Expr // the fields that can move with no term feeling it
 
 	Unknowns      []expr.Expr
 	Uncertainties []Uncertainty // of each of those, if they were worked out
@@ -92,7 +96,7 @@ func Judge(c Case) (v Verdict) {
 		}
 	}
 	for _, t := range c.Terms {
-		if c.counts(t) && !t.Measured && !(t.Misfit <= Unsolved) && v.Reasons == nil {
+		if c.counts(t) && !t.Measured && !(t.Misfit <= Unsolved || c.Confirmed && t.Misfit <= unsolvedIfConfirmed) && v.Reasons == nil {
 			v.Reasons = append(v.Reasons, fmt.Sprintf("the residual of %q stays large, with a misfit of %.2g", t.Name, t.Misfit))
 		}
 	}

@@ -50,10 +50,12 @@ func (s *System) CheckResidual(r Residual, points expr.Points) error {
 func (s *System) Warnings() (warnings []string) {
 	s = cmp.Or(s.counted, s)
 	p, inTerms, inConditions, differentiated := s.Stated, map[expr.Expr]bool{}, map[expr.Expr]bool{}, map[expr.Expr]bool{}
+	global := false // an integral may fix any field
 	for _, set := range s.Weighted().Sets {
 		for _, r := range set.Residuals {
+			global = global || Global(r.Formula)
 			for _, e := range expr.Sort(expr.Expand(r.Formula)) {
-				inTerms[e], inConditions[e] = true, inConditions[e] || r.Role != Equation || Global(r.Formula)
+				inTerms[e], inConditions[e] = true, inConditions[e] || r.Role != Equation
 				differentiated[FieldOf(e)] = differentiated[FieldOf(e)] || e.Op() == expr.OpD
 			}
 		}
@@ -67,7 +69,7 @@ func (s *System) Warnings() (warnings []string) {
 		_, unknown := p.Starts[e]
 		if _, constrained := p.Trials[e]; !inTerms[e] {
 			warnings = append(warnings, fmt.Sprintf("%v is in no term, so nothing determines it", e))
-		} else if differentiated[e] && !inConditions[e] && !constrained && !unknown {
+		} else if differentiated[e] && !inConditions[e] && !constrained && !unknown && !global {
 			warnings = append(warnings, fmt.Sprintf("%v has no condition, so the equations may not determine it", e))
 		}
 	}
@@ -80,7 +82,7 @@ func (s *System) NeedsPatches() error {
 	case s.Modal != nil:
 		return errors.New("it asks for modes")
 	case slices.ContainsFunc(Residuals(s.Sets), func(r Residual) bool { return Integrals(r.Lowered) != nil }):
-		return errors.New("a term has an integral over a shape, on a boundary, in readings or in an initial condition")
+		return errors.New("a term has an integral that is not along whole lines of the variables' box")
 	case slices.ContainsFunc(s.Networks, func(n Network) bool { return slices.ContainsFunc(n.Inputs, s.Stated.solves) }):
 		return errors.New("it has an unknown function of a field")
 	}

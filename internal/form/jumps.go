@@ -18,8 +18,11 @@ func (l *lowering) refuseJumps() {
 	for _, set := range l.Sets {
 		r := set.Residuals[0]
 		if by, place := l.jumpIn(set, r, func(part, e expr.Expr) bool { return !l.bridged(r, part, e) }); place != "" {
-			l.faults.add(r.Term, "it takes a derivative by %v of something that jumps, as at %s. A jump must stay in one place and be under an equation's derivative in space, "+
-				"and under only one in two or three dimensions: smooth it with tanh, or see \"A moving boundary\" in docs/rewrites.md", by, place)
+			advice := `a jump must stay in one place, under one derivative of an equation: smooth it with tanh, or see "A moving boundary" in docs/rewrites.md`
+			if !slices.Contains(l.Materials.space, by) {
+				advice = "only a jump in space can be carried across: give the whole quantity a field of its own, or smooth the jump with tanh"
+			}
+			l.faults.add(r.Term, "it takes a derivative by %v of something that jumps, as at %s, and %s", by, place, advice)
 		}
 	}
 }

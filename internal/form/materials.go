@@ -38,6 +38,9 @@ func (s *System) findMaterials() Materials {
 		}
 		m = m.Within(t.Parts, t.Formula)
 	}
+	for _, shape := range m.Shapes {
+		around = append(around, shape.Removed()...)
+	}
 	for _, shape := range around {
 		m = m.Around(shape)
 	}
@@ -115,6 +118,10 @@ func (m Materials) curved(e expr.Expr) bool {
 
 // with adds each switch's outcome to the label, times a number that no sum of the others comes to.
 func (m Materials) with(switches []expr.Expr) Materials {
+	// The switches within a test tell apart the two sides of a thin layer, and give it away to a line that steps over it.
+	for _, e := range slices.Clone(switches) {
+		switches = append(slices.Clip(switches), slices.DeleteFunc(expr.Sort(e.Tests()...), func(part expr.Expr) bool { return !m.fixed(part) })...)
+	}
 	for _, e := range switches {
 		if e.Op() == expr.OpIfPositive {
 			e = e.Args()[0].Step()

@@ -103,10 +103,19 @@ func (m *mesher) newCell(v *surveyor, p part) *cell {
 	if c.reach = c.frame.Half; p.parted {
 		c.reach = frameOf(v.box.low, v.box.high).Half
 	}
+	if v.thorough = p.parted && len(axes) == 2; v.thorough {
+		low, high = v.box.low, v.box.high
+	}
 	rim, inner := v.rim(low, high, axes, m.rule(map[bool]int{false: 4 - len(axes)}[full])), tensor(low, high, axes, m.rule(0))
 	if !full {
 		if inner = v.fill(low, high, rim.facing(axes), m.rule(0)); inner.places == nil {
 			return nil
+		}
+		for i := 0; i < len(rim.places) && v.thorough; i++ {
+			for _, a := range axes {
+				p.low[a], p.high[a] = min(p.low[a], rim.places[i][a]), max(p.high[a], rim.places[i][a])
+			}
+			c.frame = frameOf(p.low, p.high)
 		}
 		c.values = m.basis.tables(c.frame, inner.places, orders{})[0]
 	}

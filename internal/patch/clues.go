@@ -82,8 +82,8 @@ type knotted struct {
 }
 
 // mostKnotted is how many boxes a table's corners may call for, by the number of axes that it has them on. More are
-// too slight to matter one by one, and refinement finds any that do.
-var mostKnotted = []float64{0, 2000, 300, 200}
+// too slight to matter one by one, and refinement finds any that do. Under a derivative they are jumps, and matter more.
+var mostKnotted, mostJumping = []float64{0, 2000, 300, 200}, []float64{0, 20_000, 12_000, 1500}
 
 func knottedIn(formula expr.Expr, domain *region.Domain) (all []knotted) {
 	for _, part := range expr.Sort(formula) {
@@ -104,7 +104,7 @@ func knottedIn(formula expr.Expr, domain *region.Domain) (all []knotted) {
 				all = append(all, k)
 			}
 		}
-		if steps := f.Slope(0) == nil && f.Slope(1) == nil && f.Slope(2) == nil; steps || boxes <= mostKnotted[len(inSpace)] {
+		if steps := f.Slope(0) == nil && f.Slope(1) == nil && f.Slope(2) == nil; steps || boxes <= mostKnotted[len(inSpace)] || f.Smoothness() < 0 && boxes <= mostJumping[len(inSpace)] {
 			all = append(all, inSpace...)
 		}
 	}

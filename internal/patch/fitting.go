@@ -37,17 +37,17 @@ func forwardOf(system *form.System, replace func(expr.Expr) expr.Expr, anchored 
 	return forward, marchOf(forward)
 }
 
-// unsuitedFit returns why patches cannot fit a system to its readings, or nil.
-func unsuitedFit(system *form.System) error {
+// unsuitedFit returns why patches cannot fit a system to its readings, or else whether it is [Anchored].
+func unsuitedFit(system *form.System) (anchored bool, err error) {
 	e, err := system.Expansion()
 	if err != nil {
-		return err
+		return false, err
 	}
 	if !system.HasReadings() {
-		return errors.New("it has unknowns, and no readings (a number that a condition fixes can be a field whose derivatives are all 0)")
+		return false, errors.New("it has unknowns, and no readings (a number that a condition fixes can be a field whose derivatives are all 0)")
 	}
 	if slices.ContainsFunc(e.Numbers, func(u expr.Expr) bool { return tensorWidths[u.Name()] != 0 }) {
-		return errors.New("an unknown has the name of one of their tensors")
+		return false, errors.New("an unknown has the name of one of their tensors")
 	}
 	forward, equations := system.Forward(fixAtStarts(system), false), 0
 	for _, r := range form.Residuals(forward.Sets) {
@@ -56,12 +56,12 @@ func unsuitedFit(system *form.System) error {
 		}
 	}
 	if equations < max(len(forward.Fields()), 1) {
-		return errors.New("it has fewer equations than fields")
+		return false, errors.New("it has fewer equations than fields")
 	}
-	if Anchored(system) && !newSpace(system, expr.Expr{}).newEquations(forward, forward.Sets, form.Set.Interior, forward.Fields()).linear {
-		return errors.New("its equations are not linear, and lack conditions")
+	if anchored = Anchored(system); anchored && !newSpace(system, expr.Expr{}).newEquations(forward, forward.Sets, form.Set.Interior, forward.Fields()).linear {
+		return false, errors.New("its equations are not linear, and lack conditions")
 	}
-	return nil
+	return anchored, nil
 }
 
 // readingsPiece returns the rows of a group's readings in a cell, or nil if it has none.

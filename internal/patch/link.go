@@ -112,9 +112,24 @@ func (m *mesher) face(axis int, lower, upper *cell) sample {
 	}
 	v := s.newSurveyor(overlap, m.time)
 	v.material = lower.material
-	return v.fill(low, overlap.high, across, r).filter(func(place vector) bool {
-		return axis >= s.spatial || v.materialAt(v.across(place, axis, 1)) == upper.material
-	})
+	beyond := s.newSurveyor(overlap, m.time)
+	touches := func(place vector) bool {
+		place[axis] = low[axis]
+		return axis >= s.spatial || beyond.materialAt(beyond.across(place, axis, 1)) == upper.material
+	}
+	if s.label == nil {
+		return v.fill(low, overlap.high, across, r).filter(touches)
+	}
+	// The material beyond may change along the face, so lines must end where it does.
+	inDomain := v.test
+	v.test = func(point []float64) bool {
+		var place vector
+		for a, i := range s.indices {
+			place[a] = point[i]
+		}
+		return inDomain(point) && touches(place)
+	}
+	return v.fill(low, overlap.high, across, r)
 }
 
 // faceModes returns a matrix whose transpose takes values on a face to their parts along orthonormal polynomials.

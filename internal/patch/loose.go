@@ -41,7 +41,7 @@ func (s *Steady) Loose(solved *Solved) (fields []expr.Expr, err error) {
 				c.fit(values, m.of(push, i, field))
 			}
 		}
-		floats.Add(push, descent.Conjugate(r, r.Times(push), func(step []float64) float64 { return m.norm(step, sizes) / 1e-4 }))
+		floats.Add(push, descent.Conjugate(r, r.Times(push), func(step []float64) float64 { return r.softness * m.norm(step, sizes) / 1e-4 }))
 		for field, norm := range m.norms(push, sizes) {
 			moved[field] = max(moved[field], norm)
 		}

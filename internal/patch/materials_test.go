@@ -8,9 +8,11 @@ import (
 	"gonum.org/v1/gonum/floats"
 	"gonum.org/v1/gonum/stat"
 
+	"github.com/gopinn/gopinn/expr"
 	"github.com/gopinn/gopinn/internal/enginetest"
 	"github.com/gopinn/gopinn/pinn"
 	"github.com/gopinn/gopinn/problemfile"
+	"github.com/gopinn/gopinn/table"
 )
 
 // known is a problem with an [exact] solution, or with the true values of its outputs and eigenvalues in turn.
@@ -95,6 +97,17 @@ equations = ["D(k*u_x, x) + D(k*u_y, y) = 0", "u = g where boundary"]
 variables = {x = [0, 1], y = [0, 1]}
 define = {s = "x - 0.5 - 1e-4*(y + 0.2)", w = "y + 1e-4*x", k = "if(s < 0, 1, 50)", g = "if(s < 0, 1, 0.02)*sinh(3*s)*cos(3*w) + cosh(2*s)*sin(2*w)"}
 exact = {u = "g"}`},
+		"a crack that lines would step over": {text: `fields = ["u"]
+equations = ["div(k*grad(u)) = 0", "u = g where x = 0", "u = g where x = 1", "k*u_n = n_x + 0.3*n_y where otherwise"]
+variables = {x = [0, 1], y = [0, 1]}
+define = {s = "x + 0.3*y - 0.6", k = "if(abs(s) < 1e-4, 2e-4, 1)", g = "if(abs(s) < 1e-4, s/2e-4, s + sign(s)*(0.5 - 1e-4))"}
+exact = {u = "g"}`},
+		"a thin coat": {text: `fields = ["u"]
+equations = ["-div(k*grad(u)) = if(inside(core), 8, 0)", "u = -0.125*log(r2) where boundary"]
+variables = {x = [-1, 1], y = [-1, 1]}
+shapes = {core = "disc(0,0,0.5)", coat = "disc(0,0,0.502) - core"}
+define = {r2 = "x^2+y^2", k = "if(inside(coat), 0.01, 4)", a = "-0.125*log(0.502^2)"}
+exact = {u = "if(r2 > 0.502^2, -0.125*log(r2), a - 50*log(max(r2,0.25)/0.502^2) + max(0.25 - r2, 0)/2)"}`},
 		"a capacity and a conductivity in time": {`fields = ["T"]
 equations = ["T_t = D(k*T_x, x)/c", "T = g where t = 0", "T = g where boundary"]
 variables = {x = [-1, 1], t = [0, 1]}
@@ -158,5 +171,39 @@ func TestASavedModelKnowsItsMaterials(t *testing.T) {
 	bare.Field("T")
 	if _, err := saved.Solution(bare, pinn.Settings{}); err == nil || !strings.Contains(err.Error(), "materials") {
 		t.Errorf("with no equations: got %v", err)
+	}
+}
+
+// Three materials meet at a point. What flows in must flow out, and is also the heat that the drop of 1 dissipates.
+func TestNothingLeaksWhereMaterialsMeet(t *testing.T) {
+	s, err := pinn.Train(t.Context(), state(t, `fields = ["u"]
+equations = ["div(k*grad(u)) = 0", "u = x where x = 0", "u = x where x = 1", "u_n = 0 where otherwise"]
+variables = {x = [0, 1], y = [0, 1]}
+define = {k = "if(x + 0.4*y < 0.61, 1, if(y - 0.5*x < 0.27, 5, 0.4))"}
+outputs = {out = "integral(k*u_n where x = 1)", in = "-integral(k*u_n where x = 0)", lost = "integral(k*dot(grad(u), grad(u)))"}`).Problem, pinn.Settings{Accuracy: 1e-4, Time: unhurried.Time})
+	enginetest.Must(t, err)
+	for _, o := range s.Outputs[1:] {
+		if first := s.Outputs[0]; !(math.Abs(o.Value/first.Value-1) < 3e-4) {
+			t.Errorf("%s is %v, but %s is %v", o.Name, o.Value, first.Name, first.Value)
+		}
+	}
+}
+
+func TestAFieldMustKeepWithinItsTable(t *testing.T) {
+	for hot, overruns := range map[float64]bool{100: false, 103: true} {
+		p := pinn.New()
+		x, temperature := p.Space("x", 0, 1), p.Field("T")
+		k, err := table.New("k", table.Linear, []float64{1, 2}, table.Argument{Name: "T", Values: []float64{0, 100}})
+		enginetest.Must(t, err)
+		p.Equate("heat", k.Of(temperature).Mul(temperature.D(x)).D(x), expr.Const(0))
+		p.Equate("ends", temperature, x.Scale(hot)).Where(pinn.Boundary)
+		s, err := pinn.Train(t.Context(), p, pinn.Settings{Accuracy: 1e-4, Time: unhurried.Time})
+		if overruns != (err != nil) || overruns && !strings.Contains(err.Error(), "T reaches 103") {
+			t.Fatalf("up to %v: got %v", hot, err)
+		}
+		// Kirchhoff's transform, T + T^2/200, is a straight line.
+		if !overruns {
+			near(t, s, pinn.Line(x, 0, 1, 50), temperature, x.Scale(3).Shift(1).Sqrt().Shift(-1).Scale(100), 1e-4)
+		}
 	}
 }

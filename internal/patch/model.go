@@ -192,6 +192,9 @@ func (e *evaluator) at(point int, to [][]float64, row int) {
 	for k, s := range near {
 		if s.atlas != known {
 			known, patch = s.atlas, s.atlas.find(place, material)
+			if known.materials != nil && known.materials[patch] != material {
+				patch = known.find(place, e.surveyor.beside(place))
+			}
 			e.jets.fill(m.basis, &known.frames[patch], place, e.highest)
 			for i, d := range e.derivatives {
 				if d.field >= 0 {

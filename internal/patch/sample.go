@@ -70,7 +70,7 @@ func without(axes []int, axis int) []int {
 // lines returns places that lines along one axis go through, spread along some others. For a quadrature, the rule is
 // broken wherever an edge meets the box's own, since the lines' lengths have corners there (Saye, 2015).
 func (v *surveyor) lines(low, high vector, along int, across []int, r rule) (s sample) {
-	if !v.precise || len(across) == 0 || v.space.plain() {
+	if !v.precise && !v.thorough || len(across) == 0 || v.space.plain() {
 		return tensor(low, high, across, r)
 	}
 	last, rest := across[len(across)-1], across[:len(across)-1]
@@ -80,7 +80,9 @@ func (v *surveyor) lines(low, high vector, along int, across []int, r rule) (s s
 			breaks = append(breaks, run.from, run.to)
 		}
 	}
-	slices.Sort(breaks)
+	if slices.Sort(breaks); v.thorough {
+		breaks = v.addTips(breaks, low, along, last)
+	}
 	breaks = slices.CompactFunc(breaks, func(a, b float64) bool { return math.Abs(a-b) < 4*v.margin[last] })
 	for i, to := range breaks[1:] {
 		for j, node := range r.nodes {
@@ -92,6 +94,40 @@ func (v *surveyor) lines(low, high vector, along int, across []int, r rule) (s s
 		}
 	}
 	return s
+}
+
+// addTips returns some rising places along one axis, with those between them where lines along another begin to meet
+// other materials: at a tip, or where three of them meet. Flux would leak through any edge that no line crosses.
+func (v *surveyor) addTips(breaks []float64, through vector, along, across int) []float64 {
+	met := func(at float64) (materials []float64) {
+		through[across] = at
+		for _, run := range v.runs(through, along) {
+			materials = append(materials, run.material)
+		}
+		return materials
+	}
+	grain, all := 1e-5*v.box.width(across), slices.Clone(breaks)
+	var search func(before, after float64, first, second []float64)
+	search = func(before, after float64, first, second []float64) {
+		if middle := (before + after) / 2; slices.Equal(first, second) || len(all) > 40 {
+			return
+		} else if after-before < grain {
+			all = append(all, middle)
+		} else {
+			between := met(middle)
+			search(before, middle, first, between)
+			search(middle, after, between, second)
+		}
+	}
+	for i, to := range breaks[1:] {
+		if from := breaks[i]; to-from > 4*grain {
+			between := met((from + to) / 2)
+			search(from+grain, (from+to)/2, met(from+grain), between)
+			search((from+to)/2, to-grain, between, met(to-grain))
+		}
+	}
+	slices.Sort(all)
+	return all
 }
 
 // fill returns places that fill the material from one corner to another, along some axes. They lie on lines along
@@ -136,7 +172,7 @@ func (v *surveyor) rim(low, high vector, axes []int, r rule) (s sample) {
 }
 
 func (v *surveyor) share(normal vector, along int, axes []int) float64 {
-	if !v.precise {
+	if !v.precise && !v.thorough {
 		return max(math.Abs(normal[along]), 1e-3)
 	}
 	var squares, sixths float64

@@ -75,6 +75,9 @@ func (m *mesher) newSeam(axis int, lower, upper *cell) *link {
 			low[a] = max(lower.frame.Centre[a]-lower.frame.Half[a], upper.frame.Centre[a]-upper.frame.Half[a])
 			high[a] = min(lower.frame.Centre[a]+lower.frame.Half[a], upper.frame.Centre[a]+upper.frame.Half[a])
 		}
+		if v.thorough = len(across) == 2; v.thorough {
+			low, high = lower.box.low, lower.box.high
+		}
 		rim := v.rim(low, high, across, m.rule(4-len(across)))
 		face = rim.pick(func(i int) bool {
 			return !rim.edges[i].onFace && rim.edges[i].beyond == upper.material && rim.weights[i] > 0

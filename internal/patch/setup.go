@@ -51,7 +51,7 @@ var (
 func Unsuited(system *form.System) error {
 	for _, v := range system.Domain.Variables {
 		if v.Kind == region.Parameter {
-			return fmt.Errorf("%v is a parameter", v.Symbol)
+			return fmt.Errorf("%v is a parameter (define it, and solve once for each value with --set)", v.Symbol)
 		}
 	}
 	switch {
@@ -64,12 +64,14 @@ func Unsuited(system *form.System) error {
 	case len(system.Domain.Variables) > MaxAxes+1:
 		return fmt.Errorf("it has %d variables, and the most is %d and time", len(system.Domain.Variables), MaxAxes)
 	}
+	anchored := false
 	if system.Estimates() || system.HasReadings() {
-		if err := unsuitedFit(system); err != nil {
+		var err error
+		if anchored, err = unsuitedFit(system); err != nil {
 			return err
 		}
 	}
-	_, march := forwardOf(system, fixAtStarts(system), Anchored(system))
+	_, march := forwardOf(system, fixAtStarts(system), anchored)
 	if axes := len(newSpace(system, march.Symbol).axes); axes > MaxAxes {
 		return fmt.Errorf("its boxes would span %d variables, and the most is %d", axes, MaxAxes)
 	}
@@ -81,7 +83,7 @@ func Unsuited(system *form.System) error {
 		if slices.ContainsFunc(system.Domain.Variables, func(v region.Variable) bool {
 			return extent.Moves(v.Symbol) || v.Symbol != march.Symbol && !extent.Binds(v.Symbol)
 		}) {
-			return errors.New("a term has an integral whose limits move, or one that differs from place to place in an initial condition")
+			return errors.New("an integral in a term that has limits that move, or differs from place to place on a shape or in an initial condition, must be written as a field with equations of its own")
 		}
 	}
 	return nil

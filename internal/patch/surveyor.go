@@ -20,6 +20,7 @@ type surveyor struct {
 	box      *box
 	material float64 // that it looks at
 	precise  bool    // its places are for a quadrature, and not only for least squares
+	thorough bool    // they miss no edge of a flat box, however short
 	test     func(point []float64) bool
 	label    *expr.Func
 	point    []float64
@@ -99,6 +100,21 @@ func (v *surveyor) ownerOf(place vector) float64 {
 		lenient.label = v.space.lenient.Clone()
 	}
 	return lenient.labelAt(v.inward(place))
+}
+
+// beside returns the material of a place in the domain that is all but some other. On the very edge between two shapes
+// a place is in both, which no material is.
+func (v *surveyor) beside(place vector) (material float64) {
+	for corner := range 1 << v.space.spatial {
+		near := place
+		for a := range v.space.spatial {
+			near[a] += v.margin[a] * float64(corner>>a&1*2-1) * (1 + float64(a)/7)
+		}
+		if material = v.materialAt(near); material != outside {
+			break
+		}
+	}
+	return material
 }
 
 func (v *surveyor) wants(material float64) bool {

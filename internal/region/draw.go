@@ -45,7 +45,7 @@ func (r *Region) distinct(points expr.Points) expr.Points {
 
 // WithNormals returns the same points with their normals, or an error if any is off the boundary.
 func (r *Region) WithNormals() (*Region, error) {
-	off := errors.New("a normal derivative needs the boundary, and some of these points are inside the domain")
+	off := errors.New("a normal needs the boundary, and some of these points are inside the domain")
 	if r.boundary {
 		return r, nil
 	}

@@ -65,7 +65,7 @@ func TestPointsAndNormals(t *testing.T) {
 			}
 		}
 	}
-	for _, parts := range [][]Part{{at(x, 0.5), at(y, 0.5)}, {at(x, 2)}, {{Test: x.Mul(x).Shift(-2)}}, {{Boundary: true, Shape: must(geometry.Disc(-0.5, 0.5, 0.1))}}} {
+	for _, parts := range [][]Part{{at(x, 0.5), at(y, 0.5)}, {at(x, 2)}, {{Test: x.Mul(x).Shift(-2)}}, {{Boundary: true}, {Boundary: true, Shape: must(geometry.Disc(-0.5, 0.5, 0.1))}}} {
 		if _, err := d.Region(parts...); !errors.Is(err, ErrEmpty) {
 			t.Errorf("%v: got %v", parts, err)
 		}

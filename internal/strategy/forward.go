@@ -33,10 +33,11 @@ type forward struct {
 
 // resolution is how far a forward solve has come. A checkpoint holds it.
 type resolution struct {
-	Errors []float64 `json:"errors"` // of each field, or nil if they are not known
-	Leak   float64   `json:"leak"`
-	Boxes  int       `json:"boxes"`
-	Degree int       `json:"degree"`
+	Errors  []float64 `json:"errors"`  // of each field, or nil if they are not known
+	Largest float64   `json:"largest"` // of the estimates so far
+	Leak    float64   `json:"leak"`
+	Boxes   int       `json:"boxes"`
+	Degree  int       `json:"degree"`
 	// Of the last whole pass of a march: its tolerance, its time, its distance from the one before, and the fields' sizes.
 	Tolerance float64   `json:"tolerance"`
 	Seconds   float64   `json:"seconds"`
@@ -80,6 +81,8 @@ func (f *forward) worst() float64 {
 func (f *forward) keep(m *patch.Model, e estimate.Error) error {
 	if f.model, f.error, f.state.Errors = m, e, e.Fields; math.IsInf(e.Worst(), 0) {
 		f.state.Errors = nil
+	} else {
+		f.state.Largest = max(f.state.Largest, e.Worst())
 	}
 	if f.kept == nil {
 		return nil
@@ -220,7 +223,7 @@ func (f *forward) march() error {
 		if idle++; change < f.state.Change/2 || f.state.Change == 0 && change > 0 || change > 1e-6 || f.model == nil {
 			idle = 0
 		}
-		f.state = resolution{Boxes: marched.Boxes, Degree: pass.Degree, Tolerance: pass.Tolerance, Seconds: took.Seconds(), Change: change, Sizes: marched.Sizes}
+		f.state = resolution{Largest: f.state.Largest, Boxes: marched.Boxes, Degree: pass.Degree, Tolerance: pass.Tolerance, Seconds: took.Seconds(), Change: change, Sizes: marched.Sizes}
 		if err := f.keep(marched.Model, e); err != nil {
 			return err
 		}

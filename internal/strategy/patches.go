@@ -90,7 +90,7 @@ func (p *patching) finish(err error) error {
 	r.Evidence.Terms, r.Evidence.Faults = estimate.Measure(p.system, p.best.model, r.Evidence.Faults)
 	if _, _, whole := p.best.model.Reach(); !whole {
 		r.Evidence.Spot.Place = p.system.Near(p.best.model.Front(), 0)
-	} else if p.best.setup != nil {
+	} else if p.best.setup != nil && p.best.error.Worst() > min(p.config.Accuracy, estimate.WorstError) {
 		r.Evidence.Spot = p.best.setup.Probe().Locate(p.best.model, p.best.error)
 	}
 	return p.observer.publish(r, false)
@@ -126,6 +126,7 @@ func (p *patching) result() *Result {
 	}
 	if r.Evidence.Leak, r.Evidence.Loose = state.Leak, f.loose; state.Errors != nil {
 		r.Evidence.Error, r.Loss = f.error.WithFunctions(p.system), f.error.Worst()
+		r.Evidence.Confirmed = r.Loss < state.Largest/4
 	}
 	if first, last, whole := f.model.Reach(); !whole {
 		r.Evidence.Faults = []string{fmt.Sprintf("training has covered only %v from %.4g to %.4g", f.model.Along(), first, last)}
