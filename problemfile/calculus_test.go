@@ -77,7 +77,7 @@ func TestMisusedCalculusIsRefused(t *testing.T) {
 		steady + "laplacian(u) = n_x":                       "needs the boundary",
 		steady + "laplacian(u) = 1 | outputs = {q = 'u_n'}": "q: a normal has a meaning only on a boundary",
 		steady + "laplacian(u) = integral(u, u)":            `"u" is no variable`,
-		steady + "laplacian(if(x < 0.5, 1, 2)*u) = 1":       "under only one in two or three dimensions",
+		steady + "laplacian(if(x < 0.5, 1, 2)*u) = 1":       "under one derivative",
 		"u | t | u_t = laplacian(u); u = 1 where t = 0":     "laplacian needs a variable of space",
 
 		steady + "laplacian(u) = i*u":              `"Complex numbers"`,

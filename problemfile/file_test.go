@@ -76,7 +76,7 @@ func TestFaultsHaveALineACauseAndAdvice(t *testing.T) {
 		"p.toml:4: boundry is no shape: did you mean boundary":                                       {"", "boundary", "boundry"},
 		"p.toml:4: a where joins its parts with and":                                                 {"", "boundary", "x = 0 or x = 1"},
 		"p.toml:4: in \"u > 0\", an inequality may use":                                              {"", "boundary", "u > 0"},
-		"p.toml:4: u_n = 0 where x = 0.5: a normal derivative":                                       {"", "u = 0 where boundary", "u_n = 0 where x = 0.5"},
+		"p.toml:4: u_n = 0 where x = 0.5: a normal needs":                                            {"", "u = 0 where boundary", "u_n = 0 where x = 0.5"},
 		"p.toml:4: u is no function":                                                                 {"", "u = 0 where boundary", "u(0, y, t) = 0"},
 		`p.toml:4: "u" is not one equation`:                                                          {"", "u = 0 where", "u where"},
 		"p.toml:4: x = 0 where boundary: it has no field":                                            {"", "u = 0 where", "x = 0 where"},

@@ -129,7 +129,15 @@ func (m *mesher) face(axis int, lower, upper *cell) sample {
 		}
 		return inDomain(point) && touches(place)
 	}
-	return v.fill(low, overlap.high, across, r)
+	// Where an edge crosses the face aslant, the two sides differ for a few margins. That is no face.
+	face, least := v.fill(low, overlap.high, across, r), 1e-6
+	for _, a := range across {
+		least *= min(lower.box.width(a), upper.box.width(a))
+	}
+	if floats.Sum(face.weights) < least {
+		return sample{}
+	}
+	return face
 }
 
 // faceModes returns a matrix whose transpose takes values on a face to their parts along orthonormal polynomials.
