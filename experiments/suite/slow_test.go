@@ -56,9 +56,18 @@ func TestAccuracyHolds(t *testing.T) {
 		"hard/burgers", "hard/allen-cahn", "hard/kdv", "hard/wave", "hard/poisson-holes", "hard/poisson-boltzmann", "hard/cavity", "hard/back-step",
 		"everyday/dosing", "everyday/duct", "everyday/polar-disc", "everyday/robertson", "everyday/chip", "everyday/laser",
 		"everyday/influenza", "everyday/paper-ageing", "hard/inverse-poisson",
+		"everyday/wall", "everyday/inclusion", "everyday/bracket", "everyday/insulated", "everyday/weather", "everyday/well", "everyday/trap-model", "everyday/conductivity-law",
 	} {
 		t.Run(name, func(t *testing.T) {
 			if s := run(t, name+".toml", "--time", "24h"); s.Missed || s.Verdict != "solved" {
+				t.Errorf("got %+v", s)
+			}
+		})
+	}
+	// These would take minutes to reach the default accuracy.
+	for name, accuracy := range map[string]string{"hard/poisson-patchwork": "1e-3", "hard/heat-varying": "5e-4", "hard/wave-uneven": "8e-3"} {
+		t.Run(name, func(t *testing.T) {
+			if s := run(t, name+".toml", "--time", "24h", "--accuracy", accuracy); s.Missed {
 				t.Errorf("got %+v", s)
 			}
 		})

@@ -155,9 +155,3 @@ func (s *System) checkIntegral(integral expr.Expr) error {
 	}
 	return s.CheckFormula(integral.Args()[0], r.Draw(1, rand.New(rand.NewPCG(0, 0))))
 }
-
-// Report is a named formula that the user wants of the solution.
-type Report struct {
-	Name    string
-	Formula expr.Expr
-}

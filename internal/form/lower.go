@@ -1,7 +1,6 @@
 package form
 
 import (
-	"cmp"
 	"errors"
 	"fmt"
 	"maps"
@@ -194,28 +193,4 @@ func (l *lowering) shareSets() {
 func samePoints(t, u *Term) bool {
 	return t.Given == u.Given && t.Count == u.Count && t.Redraw == nil && u.Redraw == nil && !t.Otherwise && !u.Otherwise &&
 		slices.Equal(t.Parts, u.Parts) && maps.EqualFunc(t.Points, u.Points, slices.Equal)
-}
-
-// ReportError is the fault of one of [Problem.Reports].
-type ReportError struct {
-	Name string
-	Err  error
-}
-
-func (e *ReportError) Error() string { return e.Name + ": " + e.Err.Error() }
-
-func (l *lowering) checkReports() {
-	corner := expr.Points{}
-	for _, v := range l.Domain.Variables {
-		corner[v.Symbol] = []float64{v.Low}
-	}
-	for _, report := range l.Stated.Reports {
-		lowered, err := l.Stated.Substitute(report.Formula)
-		if err = cmp.Or(err, l.CheckFormula(lowered, corner)); l.UsesNormal(lowered) {
-			err = errors.New("a normal has a meaning only on a boundary: take its mean or its integral there")
-		}
-		if err != nil {
-			l.faults.note(nil, &ReportError{report.Name, err})
-		}
-	}
 }
