@@ -1,11 +1,14 @@
 package sparse
 
 import (
+	"context"
 	"math"
+	"sync"
 
 	"gonum.org/v1/gonum/blas/blas64"
 	"gonum.org/v1/gonum/floats"
 
+	"github.com/gopinn/gopinn/internal/fused/cpu"
 	"github.com/gopinn/gopinn/torch"
 )
 
@@ -28,11 +31,19 @@ func Part(m Matrix, row, column, rows, columns int) Matrix {
 	return Matrix{Rows: rows, Cols: columns, Stride: m.Stride, Data: m.Data[row*m.Stride+column:]}
 }
 
+// product is the generated kernel, or libtorch's where there is no compiler.
+var product = sync.OnceValue(func() func(c Matrix, alpha float64, a, b Matrix) {
+	if generated, err := cpu.TransposedProduct(context.Background(), cpu.Host()); err == nil {
+		return generated
+	}
+	return torch.AddTransposedProduct
+})
+
 // AddProduct adds alpha a' b to c.
 func AddProduct(c Matrix, alpha float64, a, b Matrix) {
 	const worthACall = 6000 // multiply-adds
 	if work := a.Rows * a.Cols * b.Cols; work > worthACall {
-		torch.AddTransposedProduct(c, alpha, a, b)
+		product()(c, alpha, a, b)
 	} else if work > 0 {
 		for k := range a.Rows {
 			for i, x := range Row(a, k) {

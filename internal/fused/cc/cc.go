@@ -71,10 +71,11 @@ func find() (command []string, version string, err error) {
 }
 
 // open loads a library. It stays loaded: opening it again finds the same copy, and it is small.
-func open(path string) (run Run, err error) {
+func open(path string) (Run, error) {
 	library, err := purego.Dlopen(path, purego.RTLD_NOW|purego.RTLD_LOCAL)
-	if err == nil {
-		purego.RegisterLibFunc(&run, library, "run")
+	if err != nil {
+		return nil, err
 	}
-	return run, err
+	address, err := purego.Dlsym(library, "run")
+	return func(job unsafe.Pointer, id int) { purego.SyscallN(address, uintptr(job), uintptr(id)) }, err
 }
