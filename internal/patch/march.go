@@ -164,7 +164,12 @@ func (m *marcher) cross(stop, step float64, restart bool) (float64, error) {
 	}
 	if restart {
 		m.restarted, m.since, m.jolted = m.time, len(m.snapshots)-1, false
-		if step = cmp.Or(step, stretch*min(m.pass.Tolerance, 1e-3)); !slices.Equal(m.scales(step), m.sizes) {
+		share := min(m.pass.Tolerance, 1e-3)
+		if m.ripples() {
+			// A wave starts with no thin layer in time. Over a very short step, each change of boxes would read as a velocity.
+			share = math.Sqrt(share) / 4
+		}
+		if step = cmp.Or(step, stretch*share); !slices.Equal(m.scales(step), m.sizes) {
 			step = longest / 2
 		}
 	}
