@@ -87,22 +87,3 @@ func (m *marcher) begin(time float64) (err error) {
 		return err
 	}
 }
-
-// relax moves the fields of a wave as little as it takes to meet the joints and the conditions on new boxes. Those act as
-// stiff springs, and any stretch that was left in them would turn into ripples that nothing damps.
-func (m *marcher) relax() {
-	if !m.ripples() {
-		return
-	}
-	r, z := m.rows, m.rows.mesh.zeros()
-	r.bases, r.step, r.rigid = slices.Clone(m.state), 1e-9*m.setup.march.Length(), true
-	r.setTime(m.time)
-	r.findSlopes(z, true)
-	r.Factor(r.LeastDamping()) // it fails only if the context has ended
-	for range 3 {
-		residuals := r.Residuals(z)
-		floats.Sub(residuals, r.only(residuals, func(g *group) bool { return g.interior }))
-		r.bases[0] = floats.AddTo(r.mesh.zeros(), r.bases[0], r.Step(residuals))
-	}
-	m.state, r.rigid = slices.Replace(slices.Clone(m.state), 0, 1, r.bases[0]), false
-}

@@ -19,10 +19,6 @@ func (t trial) jolted(last trial) bool {
 	return t.length < last.length && last.excess > 1 && t.excess > last.excess*math.Pow(t.length/last.length, 1.5)
 }
 
-// ripples reports whether the equations are those of waves. Nothing damps the ripples that the boxes' own error sets
-// off, and they give a step's error a part that hardly falls with its length. Shorter steps would not help.
-func (m *marcher) ripples() bool { return m.setup.Axes() > 0 && slices.Max(m.equations.rates) > 1 }
-
 // order returns the power of a step's length that its error goes as, from the last trial and from what it was before.
 func (t trial) order(last trial, before float64) float64 {
 	seen := math.Log(t.excess/last.excess) / math.Log(t.length/last.length)

@@ -211,6 +211,7 @@ func (m *marcher) cross(stop, step float64, restart bool) (float64, error) {
 			if m.state, m.time = state, m.time+signed; left < 1.5*now.length {
 				m.time = stop
 			}
+			m.calm()
 			m.record(now.length)
 			m.backfill()
 			step = now.length * growth(excess, m.order, m.surprise(), m.setup.Axes() > 0)
