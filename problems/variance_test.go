@@ -33,15 +33,15 @@ func start(t *testing.T, b Benchmark) untrained {
 func (u untrained) at(output int, points pinn.Points, along expr.Expr, by float64) []float64 {
 	moved := pinn.Grid(points)
 	floats.AddConst(by, moved[along])
-	values, err := u.Eval(u.Outputs[output].Value, moved)
+	values, err := u.Eval(u.Benchmark.Outputs[output].Value, moved)
 	enginetest.Must(u.T, err)
 	return values
 }
 
 // meets checks that an output has its reference's values at some points.
 func (u untrained) meets(output int, points pinn.Points) {
-	if gap := floats.Distance(u.at(output, points, x, 0), u.Outputs[output].Reference(points), 2); !(gap < 1e-12) {
-		u.Errorf("%v: %s is off by %v at %v", u.Benchmark, u.Outputs[output].Name, gap, points)
+	if gap := floats.Distance(u.at(output, points, x, 0), u.Benchmark.Outputs[output].Reference(points), 2); !(gap < 1e-12) {
+		u.Errorf("%v: %s is off by %v at %v", u.Benchmark, u.Benchmark.Outputs[output].Name, gap, points)
 	}
 }
 
@@ -79,7 +79,7 @@ func TestEveryFormHasThePapersEquationAndConditions(t *testing.T) {
 func TestElasticityMeetsItsConditions(t *testing.T) {
 	plate, y := start(t, Variant{}.elasticity()), expr.Var("y")
 	output := func(name string) int {
-		return slices.IndexFunc(plate.Outputs, func(o Output) bool { return o.Name == name })
+		return slices.IndexFunc(plate.Benchmark.Outputs, func(o Output) bool { return o.Name == name })
 	}
 	plate.meets(output("ux"), pinn.Points{x: {0.3, 0.3}, y: {0, 1}})
 	plate.meets(output("uy"), pinn.Points{x: {0, 1, 0.3}, y: {0.6, 0.6, 0}})
