@@ -21,12 +21,12 @@ func (r *reader) formulas() expr.Scope {
 	return expr.Scope{Value: r.value, Forms: forms}
 }
 
-func notScalar(call *expr.Syntax) (e expr.Expr, err error) {
-	return e, fmt.Errorf("%.60q is a vector: put it in div or dot", call.Text)
+func notScalar(call *expr.Syntax) (expr.Expr, error) {
+	return expr.Expr{}, fmt.Errorf("%.60q is a vector: put it in div or dot", call.Text)
 }
 
-func noCurl(*expr.Syntax) (e expr.Expr, err error) {
-	return e, errors.New("there is no curl: write its parts, such as v_x - u_y")
+func noCurl(*expr.Syntax) (expr.Expr, error) {
+	return expr.Expr{}, errors.New("there is no curl: write its parts, such as v_x - u_y")
 }
 
 // spaceFor returns the variables of space, for a call that takes some number of operands.

@@ -10,7 +10,7 @@ import (
 )
 
 // These runs end by their steps or their accuracy, and never by the clock.
-func TestAccuracyHolds(t *testing.T) {
+func TestSlowAccuracyHolds(t *testing.T) {
 	gopinn, err := ownGopinn(t.Context(), t.TempDir())
 	enginetest.Must(t, err)
 	run := func(t *testing.T, path string, flags ...string) scored {
@@ -65,7 +65,7 @@ func TestAccuracyHolds(t *testing.T) {
 		})
 	}
 	// These would take minutes to reach the default accuracy.
-	for name, accuracy := range map[string]string{"hard/poisson-patchwork": "1e-3", "hard/heat-varying": "5e-4", "hard/wave-uneven": "8e-3"} {
+	for name, accuracy := range map[string]string{"hard/poisson-patchwork": "1e-3", "hard/heat-varying": "5e-4", "hard/wave-uneven": "8e-3", "hard/wave-long": "5e-4"} {
 		t.Run(name, func(t *testing.T) {
 			if s := run(t, name+".toml", "--time", "24h", "--accuracy", accuracy); s.Missed {
 				t.Errorf("got %+v", s)
