@@ -9,7 +9,7 @@ test: setup
 	go test ./...
 
 test-slow: setup
-	go test -count 1 -tags slow -timeout 30m -run '^TestSlow' ./docs ./experiments/suite ./experiments/internal/tables ./internal/fused/cuda
+	go test -count 1 -tags slow -timeout 30m -run '^TestSlow' ./docs ./experiments/suite ./experiments/internal/tables ./internal/fused/cuda ./internal/patch
 
 setup:
 	@scripts/setup-libtorch

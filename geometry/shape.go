@@ -34,6 +34,8 @@ type Surface struct {
 	// Near returns how far a point is from the surface, and sets a unit normal, either way round. Both
 	// need to be exact only on the surface.
 	Near func(normal, point []float64) float64
+	// Faceted says that it is made of flat pieces, so that its normal may jump from one to the next.
+	Faceted bool
 }
 
 // Union returns the points in either shape.

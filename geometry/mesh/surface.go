@@ -36,7 +36,7 @@ func (s *skin) surface(members []int32) geometry.Surface {
 		}
 		return s.newTree(members)
 	})
-	return geometry.Surface{Name: p.title(), Area: area, Point: p.point, Near: p.near}
+	return geometry.Surface{Name: p.title(), Area: area, Point: p.point, Near: p.near, Faceted: true}
 }
 
 // title returns the name of the patch's group, or else says where it is.

@@ -76,6 +76,19 @@ func (m *mesher) rule(more int) rule {
 	return gauss(m.basis.degree + 1 + more)
 }
 
+// rimRule returns the one for a cell's edge. Where a shape cuts its box, the rule does not follow the edge's ends, and so
+// it has points to spare. Facets need many more: with few, the features follow the corners that points happen to hit, and
+// a richer solve may then be the worse one.
+func (m *mesher) rimRule(full bool) rule {
+	switch {
+	case full:
+		return m.rule(0)
+	case m.equations.space.faceted:
+		return m.rule(10)
+	}
+	return m.rule(4 - m.basis.axes)
+}
+
 func roots(weights []float64) []float64 {
 	shares := floats.ScaleTo(make([]float64, len(weights)), 1/floats.Sum(weights), weights)
 	for i, share := range shares {
@@ -106,7 +119,7 @@ func (m *mesher) newCell(v *surveyor, p part) *cell {
 	if v.thorough = p.parted && len(axes) == 2; v.thorough {
 		low, high = v.box.low, v.box.high
 	}
-	rim, inner := v.rim(low, high, axes, m.rule(map[bool]int{false: 4 - len(axes)}[full])), tensor(low, high, axes, m.rule(0))
+	rim, inner := v.rim(low, high, axes, m.rimRule(full)), tensor(low, high, axes, m.rule(0))
 	if !full {
 		if inner = v.fill(low, high, rim.facing(axes), m.rule(0)); inner.places == nil {
 			return nil

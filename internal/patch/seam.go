@@ -78,7 +78,7 @@ func (m *mesher) newSeam(axis int, lower, upper *cell) *link {
 		if v.thorough = len(across) == 2; v.thorough {
 			low, high = lower.box.low, lower.box.high
 		}
-		rim := v.rim(low, high, across, m.rule(4-len(across)))
+		rim := v.rim(low, high, across, m.rimRule(false))
 		face = rim.pick(func(i int) bool {
 			return !rim.edges[i].onFace && rim.edges[i].beyond == upper.material && rim.weights[i] > 0
 		})

@@ -5,6 +5,7 @@ import (
 	"slices"
 
 	"github.com/gopinn/gopinn/expr"
+	"github.com/gopinn/gopinn/geometry"
 	"github.com/gopinn/gopinn/internal/form"
 	"github.com/gopinn/gopinn/internal/region"
 )
@@ -20,6 +21,7 @@ type space struct {
 	label     *expr.Func // of all the variables, or nil if there is one material
 	lenient   *expr.Func // the same for a place that may be on the boundary
 	exact     bool       // shapes say where a line meets every edge
+	faceted   bool       // some shape's surface is
 	// unknowns are left in the formulas as symbols, for a fit to vary.
 	unknowns      []expr.Expr
 	readingWeight float64 // of all the readings together, beside one cell's equations
@@ -44,6 +46,9 @@ func spaceOver(domain *region.Domain, materials form.Materials, isAxis func(expr
 			s.spatial = len(s.axes)
 		}
 	}
+	s.faceted = slices.ContainsFunc(append([]*geometry.Shape{domain.Shape()}, materials.Shapes...), func(shape *geometry.Shape) bool {
+		return shape != nil && slices.ContainsFunc(shape.Surfaces, func(surface geometry.Surface) bool { return surface.Faceted })
+	})
 	if materials.Label != (expr.Expr{}) {
 		strict, exact := materials.Strict()
 		s.label, s.lenient = compile(region.Symbols(domain.Variables), []expr.Expr{strict}), compile(region.Symbols(domain.Variables), []expr.Expr{materials.Label})
