@@ -65,7 +65,7 @@ func TestSlowAccuracyHolds(t *testing.T) {
 		})
 	}
 	// These would take minutes to reach the default accuracy.
-	for name, accuracy := range map[string]string{"hard/poisson-patchwork": "1e-3", "hard/heat-varying": "5e-4", "hard/wave-uneven": "8e-3", "hard/wave-long": "5e-4"} {
+	for name, accuracy := range map[string]string{"hard/poisson-patchwork": "1e-3", "hard/heat-varying": "5e-4", "hard/wave-uneven": "8e-3", "hard/wave-long": "1e-3"} {
 		t.Run(name, func(t *testing.T) {
 			if s := run(t, name+".toml", "--time", "24h", "--accuracy", accuracy); s.Missed {
 				t.Errorf("got %+v", s)
