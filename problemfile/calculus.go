@@ -12,22 +12,23 @@ import (
 // formulas returns the scope that the file's formulas are built in.
 func (r *reader) formulas() expr.Scope {
 	forms := map[string]func(*expr.Syntax) (expr.Expr, error){
-		"laplacian": r.laplacian, "div": r.div, "dot": r.dot, "grad": notScalar, "vector": notScalar, "curl": noCurl,
-		"inside": r.inside, "integral": r.integral, "mean": r.integral,
+		"laplacian": r.laplacian, "div": r.div, "dot": r.dot, "inside": r.inside, "integral": r.integral, "mean": r.integral,
+		"grad": refused(notScalar), "vector": refused(notScalar), "curl": refused(noCurl),
 	}
 	for _, name := range []string{"conj", "real", "imag"} {
-		forms[name] = func(*expr.Syntax) (expr.Expr, error) { return expr.Expr{}, errComplex }
+		forms[name] = refused(func(string) error { return errComplex })
 	}
 	return expr.Scope{Value: r.value, Forms: forms}
 }
 
-func notScalar(call *expr.Syntax) (expr.Expr, error) {
-	return expr.Expr{}, fmt.Errorf("%.60q is a vector: put it in div or dot", call.Text)
+// refused returns the form of a name that has no value, for a reason that may quote the call.
+func refused(reason func(call string) error) func(*expr.Syntax) (expr.Expr, error) {
+	return func(call *expr.Syntax) (expr.Expr, error) { return expr.Expr{}, reason(call.Text) }
 }
 
-func noCurl(*expr.Syntax) (expr.Expr, error) {
-	return expr.Expr{}, errors.New("there is no curl: write its parts, such as v_x - u_y")
-}
+func notScalar(call string) error { return fmt.Errorf("%.60q is a vector: put it in div or dot", call) }
+
+func noCurl(string) error { return errors.New("there is no curl: write its parts, such as v_x - u_y") }
 
 // spaceFor returns the variables of space, for a call that takes some number of operands.
 func (r *reader) spaceFor(call *expr.Syntax, operands int) (variables []expr.Expr, err error) {
