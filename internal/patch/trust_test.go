@@ -6,6 +6,7 @@ import (
 	"math"
 	"strings"
 	"testing"
+	"time"
 
 	"gonum.org/v1/gonum/floats"
 	"gonum.org/v1/gonum/stat"
@@ -78,5 +79,17 @@ func TestAnAccuracyThatIsNotReachedIsNotSolved(t *testing.T) {
 	s, err := pinn.Train(t.Context(), state(t, plate).Problem, pinn.Settings{Model: pinn.Patches, Accuracy: 1e-12, Steps: 4})
 	if !errors.As(err, new(*pinn.UnsolvedError)) || !strings.Contains(err.Error(), "1e-12 was asked for") || !(s.ErrorEstimate < 1e-2) {
 		t.Errorf("got %v", err)
+	}
+}
+
+func TestWorkThatIsGivenUpStillHasItsTermsMeasured(t *testing.T) {
+	const limit = 4 * time.Second
+	end := time.Now().Add(limit + 1500*time.Millisecond)
+	s, err := pinn.Train(t.Context(), state(t, plate).Problem, pinn.Settings{Model: pinn.Patches, Time: limit, Observe: func(*pinn.Solution) error {
+		time.Sleep(time.Until(end))
+		return nil
+	}})
+	if !errors.As(err, new(*pinn.UnsolvedError)) || s.Stop != pinn.OutOfTime || len(s.Terms) != 2 || !(s.Terms[0].Misfit > 0) {
+		t.Errorf("got %v, with the terms %+v", err, s.Terms)
 	}
 }

@@ -6,6 +6,7 @@ import (
 	"errors"
 	"fmt"
 	"math"
+	"slices"
 	"time"
 
 	"github.com/gopinn/gopinn/internal/estimate"
@@ -84,15 +85,7 @@ func (p *patching) finish(err error) error {
 	}
 	r := p.result()
 	r.Stop, r.Evidence.Obstacle = Stop(stop), obstacle
-	if p.fit != nil && p.fit.Settled {
-		p.fit.Describe(&r.Evidence)
-	}
-	r.Evidence.Terms, r.Evidence.Faults = estimate.Measure(p.system, p.best.model, r.Evidence.Faults)
-	if _, _, whole := p.best.model.Reach(); !whole {
-		r.Evidence.Spot.Place = p.system.Near(p.best.model.Front(), 0)
-	} else if p.best.setup != nil && p.best.error.Worst() > min(p.config.Accuracy, estimate.WorstError) {
-		r.Evidence.Spot = p.best.setup.Probe().Locate(p.best.model, p.best.error)
-	}
+	r.examine(&r.Evidence)
 	return p.observer.publish(r, false)
 }
 
@@ -119,7 +112,7 @@ func (p *patching) step() error {
 }
 
 func (p *patching) result() *Result {
-	f, state := p.best, patchState{p.steps, p.best.state}
+	f, state := *p.best, patchState{p.steps, p.best.state}
 	r := &Result{
 		Model: f.model, Steps: p.steps, Windows: 1, Boxes: state.Boxes, Elapsed: time.Since(p.clock.start) - p.clock.aside, Method: GaussNewton,
 		Loss: math.NaN(), Checkpoint: func() ([]byte, error) { return json.Marshal(state) },
@@ -133,8 +126,21 @@ func (p *patching) result() *Result {
 	}
 	if p.system.Estimates() && (p.fit == nil || !p.fit.Settled) {
 		r.Evidence.Faults = append(r.Evidence.Faults, "the fit of the unknowns has not settled")
+	} else if p.fit != nil {
+		p.fit.Describe(&r.Evidence)
 	}
+	r.examine = func(e *estimate.Evidence) { p.examine(&f, e) }
 	return r
+}
+
+// examine adds how well a solve meets each term, and where it is worst.
+func (p *patching) examine(f *forward, e *estimate.Evidence) {
+	e.Terms, e.Faults = estimate.Measure(p.system, f.model, slices.Clip(e.Faults))
+	if _, _, whole := f.model.Reach(); !whole {
+		e.Spot.Place = p.system.Near(f.model.Front(), 0)
+	} else if f.setup != nil && f.error.Worst() > min(p.config.Accuracy, estimate.WorstError) {
+		e.Spot = f.setup.Probe().Locate(f.model, f.error)
+	}
 }
 
 // publish tells the caller of the best so far.

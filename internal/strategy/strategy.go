@@ -71,6 +71,9 @@ type Result struct {
 	Notes    []string
 	// Checkpoint returns what resumes the run from the start of its last round, if that was cut short.
 	Checkpoint func() ([]byte, error)
+
+	// examine, if it is set, adds the evidence that is too dear to gather after every round.
+	examine func(*estimate.Evidence)
 }
 
 // NotFiniteError names a term that is not finite at a window's starting weights.
@@ -84,7 +87,7 @@ func (e *NotFiniteError) Error() string { return fmt.Sprintf("%s is %v", e.Term,
 // Run solves until the system has converged or stalled, or the steps, the time or the context run out. With any
 // error it returns the latest result too, if there is one.
 func Run(ctx context.Context, c Config) (latest *Result, err error) {
-	var deadline time.Time
+	var deadline, published time.Time
 	if c.Time != 0 {
 		deadline = c.Start.Add(c.Time)
 	}
@@ -96,6 +99,7 @@ func Run(ctx context.Context, c Config) (latest *Result, err error) {
 					if latest = r; afterRound {
 						err = c.Round(r)
 					}
+					published = time.Now()
 				})
 				return err
 			},
@@ -105,10 +109,16 @@ func Run(ctx context.Context, c Config) (latest *Result, err error) {
 		return nil, cmp.Or(context.Cause(ctx), err, errors.New("the time ran out before training could begin"))
 	}
 	final := *latest
+	if !finished {
+		final.Elapsed += time.Since(published)
+	}
 	if ctx.Err() != nil && (!finished || err != nil || final.Stop == Interrupted) {
 		final.Stop, err = Interrupted, context.Cause(ctx)
 	} else if !finished {
-		final.Stop = OutOfTime
+		// The verdict on work that was given up must rest on as much as any other.
+		if final.Stop = OutOfTime; final.examine != nil {
+			final.examine(&final.Evidence)
+		}
 	}
 	return &final, err
 }
