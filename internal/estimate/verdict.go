@@ -73,6 +73,13 @@ type Verdict struct {
 	StdErrs []float64
 }
 
+// Doubtful reports whether some term's misfit is one that passes only once the estimate has been seen to fall.
+func Doubtful(terms []Term) bool {
+	return slices.ContainsFunc(terms, func(t Term) bool {
+		return t.Weight > 0 && !t.Measured && t.Misfit > Unsolved && t.Misfit <= unsolvedIfConfirmed
+	})
+}
+
 // Judge weighs the evidence.
 func Judge(c Case) (v Verdict) {
 	v.Reasons = slices.Clone(c.Faults)

@@ -48,3 +48,17 @@ outputs = {flux = "mean(T_n where x = 0)"}
 		t.Errorf("the flux is %v, with an estimate of %.2g, but should be %v", got, s.ErrorEstimate, want)
 	}
 }
+
+// The first boxes meet such an accuracy, while the corners of the squares keep the residual large.
+func TestSlowALooseAccuracyStillSolvesACheckerboard(t *testing.T) {
+	file := state(t, `fields = ["T"]
+equations = ["div(k*grad(T)) = 0", "T = 1 where x = 0", "T = 0 where x = 1", "T_n = 0 where otherwise"]
+variables = {x = [0, 1], y = [0, 1]}
+define = {k = "if(mod(floor(12*x) + floor(12*y), 2) < 0.5, 2, 0.5)"}
+outputs = {flow = "integral(k*T_x^2 + k*T_y^2)"}`)
+	s, err := pinn.Train(t.Context(), file.Problem, pinn.Settings{Accuracy: 1e-2, Time: unhurried.Time})
+	// By Keller's theorem the board conducts as the geometric mean of its two materials.
+	if enginetest.Must(t, err); !(math.Abs(s.Outputs[0].Value-1) < 0.02) {
+		t.Errorf("got %+v", s.Outputs)
+	}
+}

@@ -45,6 +45,9 @@ type resolution struct {
 	Sizes     []float64 `json:"sizes"`
 }
 
+// confirming returns the estimate below which it has been seen to fall.
+func (r resolution) confirming() float64 { return r.Largest / 4 }
+
 func (r resolution) pass() patch.Pass {
 	return patch.Pass{Degree: r.Degree, Tolerance: r.Tolerance, Sizes: r.Sizes}
 }
@@ -72,6 +75,12 @@ func (f *forward) worst() float64 {
 			if o.Moved > allowance*worst {
 				worst = o.Moved / allowance
 			}
+		}
+	}
+	// A loose accuracy must not end the work while the verdict still needs the estimate to fall.
+	if f.reported != nil && worst < f.accuracy && f.error.Worst() >= f.state.confirming() {
+		if terms, _ := estimate.Measure(f.reported, f.model, nil); estimate.Doubtful(terms) {
+			worst = f.accuracy * f.error.Worst() / f.state.confirming()
 		}
 	}
 	return worst

@@ -119,7 +119,7 @@ func (p *patching) result() *Result {
 	}
 	if r.Evidence.Leak, r.Evidence.Loose = state.Leak, f.loose; state.Errors != nil {
 		r.Evidence.Error, r.Loss = f.error.WithFunctions(p.system), f.error.Worst()
-		r.Evidence.Confirmed = r.Loss < state.Largest/4
+		r.Evidence.Confirmed = r.Loss < state.confirming()
 	}
 	if first, last, whole := f.model.Reach(); !whole {
 		r.Evidence.Faults = []string{fmt.Sprintf("training has covered only %v from %.4g to %.4g", f.model.Along(), first, last)}
