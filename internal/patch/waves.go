@@ -7,12 +7,12 @@ import (
 	"gonum.org/v1/gonum/floats"
 )
 
-// ripples reports whether the equations are those of waves. Nothing damps the ripples that the boxes' own error sets
-// off, and they give a step's error a part that hardly falls with its length. Shorter steps would not help.
+// ripples reports whether the equations are those of waves. Those do not damp the ripples that the boxes' own error sets
+// off, which give a step's error a part that hardly falls with its length. Shorter steps would not help.
 func (m *marcher) ripples() bool { return m.setup.Axes() > 0 && slices.Max(m.equations.rates) > 1 }
 
 // relax moves the fields of a wave as little as it takes to meet the joints and the conditions on new boxes. Those act as
-// stiff springs, and any stretch that was left in them would turn into ripples that nothing damps.
+// stiff springs, and any stretch that was left in them would turn into ripples that last.
 func (m *marcher) relax() {
 	if !m.ripples() {
 		return

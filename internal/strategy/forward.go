@@ -69,16 +69,17 @@ func (f *forward) solve() error {
 func (f *forward) worst() float64 {
 	const allowance = 10 // outputs are often slopes on a boundary, which converge later
 	worst := f.error.Worst()
-	if f.reported != nil && worst < f.accuracy {
-		outputs, _ := estimate.Outputs(f.reported, f.model, f.error, false) // the verdict tells of a failure
-		for _, o := range outputs {
-			if o.Moved > allowance*worst {
-				worst = o.Moved / allowance
-			}
+	if f.reported == nil || !(worst < f.accuracy) {
+		return worst
+	}
+	outputs, _ := estimate.Outputs(f.reported, f.model, f.error, false) // the verdict tells of a failure
+	for _, o := range outputs {
+		if o.Moved > allowance*worst {
+			worst = o.Moved / allowance
 		}
 	}
 	// A loose accuracy must not end the work while the verdict still needs the estimate to fall.
-	if f.reported != nil && worst < f.accuracy && f.error.Worst() >= f.state.confirming() {
+	if worst < f.accuracy && f.error.Worst() >= f.state.confirming() {
 		if terms, _ := estimate.Measure(f.reported, f.model, nil); estimate.Doubtful(terms) {
 			worst = f.accuracy * f.error.Worst() / f.state.confirming()
 		}

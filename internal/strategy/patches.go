@@ -86,6 +86,7 @@ func (p *patching) finish(err error) error {
 	r := p.result()
 	r.Stop, r.Evidence.Obstacle = Stop(stop), obstacle
 	r.examine(&r.Evidence)
+	r.examine = nil // the run may yet be given up, just as it ends
 	return p.observer.publish(r, false)
 }
 
