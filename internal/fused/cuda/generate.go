@@ -32,9 +32,9 @@ func (l *layout) sweep(s *kernel.Source, name string, backward bool, before stri
 	batchesOf := map[string]string{} // that share each call
 	for i, t := range l.tiles {
 		point := fmt.Sprintf("if (WARP == 0) {\nreal residual[%d];\n%s%s}\n", t.Terms, l.point(t, t.Point.Forward), atPoint(t))
-		code := append(l.forward(t), point)
+		code := append(l.calls(s, l.forward(t)), point)
 		if backward {
-			code = append(code, l.backward(t)...)
+			code = append(code, l.calls(s, l.backward(t))...)
 		}
 		body := code.String()
 		if l.task == kernel.TaskRows {
@@ -42,7 +42,7 @@ func (l *layout) sweep(s *kernel.Source, name string, backward bool, before stri
 		}
 		function := s.Function("FN", name, "const job &j, const long long *batch, long long tile, statistics *terms", fmt.Sprintf(
 			`DECLARE_WARP;
-			real *const shared = (real *)shared_memory, *const own = own_of(j, blockIdx.x), *const residuals = j.residuals;
+			real *const own = own_of(j, blockIdx.x), *const residuals = j.residuals;
 			const real *const weights = j.weights, *const columns = j.columns + batch[1] + tile * %d;
 			const int count = min(batch[0] - tile * 32, 32LL);
 			%s`, len(t.Columns)*lanes, body))
@@ -58,7 +58,7 @@ func (l *layout) sweep(s *kernel.Source, name string, backward bool, before stri
 	s.Printf(`KERNEL(%s, %d) {
 		__shared__ statistics terms[%d];
 		DECLARE_WARP;
-		real *const shared = (real *)shared_memory, *const own = own_of(j, blockIdx.x);
+		real *const own = own_of(j, blockIdx.x);
 		ROLLED for (int term = threadIdx.x; term < %[3]d; term += THREADS) terms[term].seen = tally{};
 		%s__syncthreads();
 		long long tile = blockIdx.x;

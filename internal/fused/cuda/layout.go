@@ -24,9 +24,9 @@ type array struct {
 
 func (a array) String() string {
 	if a.shared {
-		return fmt.Sprint("(shared + ", a.offset, ")")
+		return fmt.Sprint("(SHARED + ", offset(a.offset), ")")
 	}
-	return fmt.Sprint("(own + ", a.offset, ")")
+	return fmt.Sprint("(own + ", offset(a.offset), ")")
 }
 
 // arena deals out a block's memory, in numbers of the kernel's type.

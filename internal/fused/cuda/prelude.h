@@ -2,6 +2,8 @@
 
 #define UNROLLED _Pragma("unroll")
 #define ROLLED _Pragma("unroll 1")
+#define PHASE static __device__ __noinline__
+#define OFFSET(n) n  // marks what becomes an argument of a PHASE
 #define WARPS (THREADS / 32)
 #define LANE ((int)threadIdx.x % 32)
 // Through a shuffle, the compiler knows that a warp takes each branch on its number together.
@@ -11,6 +13,7 @@
 template <int N> struct alignas(N * sizeof(real)) Pack { real at[N]; };
 
 extern __shared__ Pack<16 / sizeof(real)> shared_memory[];
+#define SHARED ((real *)shared_memory)
 
 // What a block knows of a term: the tally of its own tiles, and what seed needs.
 struct statistics { tally seen; double mean, loss[3]; };

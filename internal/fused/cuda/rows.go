@@ -40,7 +40,7 @@ func (l *layout) outerProducts(pass kernel.Pass, m kernel.Matrix, adjoints, inpu
 	return fmt.Sprintf(`if (LANE < count) for (int w = WARP; w < %[1]d * %[2]d; w += WARPS) {
 		real sum = 0;
 		UNROLLED for (int c = 0; c < %[3]d; c++) sum += %[4]v[w / %[2]d * %[6]d + c * 32 + LANE] * %[5]v[w %% %[2]d * %[6]d + c * 32 + LANE];
-		row[(%[7]d + w) * stride] += sum;
+		row[(%[7]v + w) * stride] += sum;
 		}
-		`, m.Rows, m.Columns, pass.Channels, adjoints, inputs, l.stride(pass), m.Offset)
+		`, m.Rows, m.Columns, pass.Channels, adjoints, inputs, l.stride(pass), offset(m.Offset))
 }

@@ -3,17 +3,9 @@ package cuda
 import (
 	"fmt"
 	"slices"
-	"strings"
 
 	"github.com/gopinn/gopinn/internal/kernel"
 )
-
-// phases is the code of a tile. The whole block waits between one phase and the next.
-type phases []string
-
-func (p phases) String() string {
-	return "{\n" + strings.Join(p, "}\n__syncthreads();\n{\n") + "}\n__syncthreads();\n"
-}
 
 // forward takes a tile through every network, as far as its Outs.
 func (l *layout) forward(t tile) (code phases) {
@@ -65,14 +57,14 @@ func (l *layout) byWeights(t tile, pass kernel.Pass, m kernel.Matrix, adjoint ar
 	}
 	return l.product(product{
 		left: byPoints(adjoint, m.Rows), right: byPoints(t.post, m.Columns), depth: pass.Channels * lanes,
-		out: fmt.Sprint("own + ", m.Offset), outStride: m.Columns, adds: true,
+		out: fmt.Sprint("own + ", offset(m.Offset)), outStride: m.Columns, adds: true,
 	})
 }
 
 // weights returns a matrix by its columns. Its rows are read where they lie, in packs as large as
 // their alignment allows.
 func (l *layout) weights(m kernel.Matrix) operand {
-	return operand{address: fmt.Sprint("weights + ", m.Offset), extent: m.Columns, stride: m.Columns, pack: gcd(gcd(l.pack, m.Columns), m.Offset)}
+	return operand{address: fmt.Sprint("weights + ", offset(m.Offset)), extent: m.Columns, stride: m.Columns, pack: gcd(gcd(l.pack, m.Columns), m.Offset)}
 }
 
 // panel returns a panel by its channels and points.
@@ -111,24 +103,24 @@ func (l *layout) point(t tile, p kernel.Program) string {
 // stage prints a program for neuron j. What it adds up over neurons needs code before and after their loop.
 func (l *layout) stage(t tile, p kernel.Program, params []kernel.Place, slots map[kernel.Kind]func(int) string) (before, program, after string) {
 	slots[kernel.Column] = func(i int) string { return fmt.Sprintf("columns[%d + LANE]", i*lanes) }
-	slots[kernel.OutAdjoint] = func(i int) string { return fmt.Sprintf("%v[%d + LANE]", t.outAdjoints, i*lanes) }
-	slots[kernel.Param] = func(i int) string { return fmt.Sprintf("weights[%d + j * %d]", params[i].Offset, params[i].Stride) }
+	slots[kernel.OutAdjoint] = func(i int) string { return fmt.Sprintf("%v[%v + LANE]", t.outAdjoints, offset(i*lanes)) }
+	slots[kernel.Param] = func(i int) string { return fmt.Sprintf("weights[%v + j * %d]", offset(params[i].Offset), params[i].Stride) }
 	read := func(s kernel.Slot, _ int) string { return slots[s.Kind](s.Index) }
 	write := func(s kernel.Slot, _ int, value string) string {
 		total := fmt.Sprint(s.Kind, s.Index)
 		switch {
 		case s.Kind == kernel.Out:
-			after += fmt.Sprintf("%v[%d + threadIdx.x] = %s;\n", t.outs, s.Index*warps*lanes, total)
+			after += fmt.Sprintf("%v[%v + threadIdx.x] = %s;\n", t.outs, offset(s.Index*warps*lanes), total)
 		case s.Kind != kernel.ParamAdjoint:
 			return read(s, 0) + " = " + value + ";"
 		case l.task == kernel.TaskRows && params[s.Index].Stride == 0:
-			after += fmt.Sprintf("%v[%d + threadIdx.x] += %s;\n", l.commonRows, slices.Index(l.common, params[s.Index].Offset)*threads, total)
+			after += fmt.Sprintf("%v[%v + threadIdx.x] += %s;\n", l.commonRows, offset(slices.Index(l.common, params[s.Index].Offset)*threads), total)
 		case l.task == kernel.TaskRows:
-			return fmt.Sprintf("if (LANE < count) row[(%d + j * %d) * stride] += %s;", params[s.Index].Offset, params[s.Index].Stride, value)
+			return fmt.Sprintf("if (LANE < count) row[(%v + j * %d) * stride] += %s;", offset(params[s.Index].Offset), params[s.Index].Stride, value)
 		case params[s.Index].Stride == 0:
-			after += fmt.Sprintf("add_up(%v + %d + WARP, %s);\n", l.sums, l.commonSums(slices.Index(l.common, params[s.Index].Offset)), total)
+			after += fmt.Sprintf("add_up(%v + %v + WARP, %s);\n", l.sums, offset(l.commonSums(slices.Index(l.common, params[s.Index].Offset))), total)
 		default:
-			return fmt.Sprintf("add_up(%v + %d + j * %d, %s);", l.sums, l.kernel.Loose(params[s.Index].Offset), params[s.Index].Stride, value)
+			return fmt.Sprintf("add_up(%v + %v + j * %d, %s);", l.sums, offset(l.kernel.Loose(params[s.Index].Offset)), params[s.Index].Stride, value)
 		}
 		before += fmt.Sprintf("real %s = 0;\n", total)
 		return total + " += " + value + ";"
