@@ -107,7 +107,7 @@ func trainBest(ctx context.Context, p *Problem, s Settings) (*Solution, error) {
 			result.Evidence.Faults = append(result.Evidence.Faults, rough.Error())
 		}
 		verdict := estimate.Judge(estimate.Case{
-			Evidence: result.Evidence, System: c.Network.System, Accuracy: s.Accuracy, Hurried: result.Stop >= strategy.OutOfSteps,
+			Evidence: result.Evidence, System: c.Network.System, Accuracy: s.Accuracy, Hurried: result.Stop >= strategy.OutOfSteps && result.Stop != strategy.Blocked,
 			Outputs: outputs, Overrun: estimate.Overrun(c.Network.System, solution.evaluator),
 		})
 		solution.Notes, solution.stdErrs = append(solution.Notes, verdict.Notes...), verdict.StdErrs
@@ -149,9 +149,9 @@ func (s *Solution) measureUnweighted(in *Inspection) error {
 }
 
 func (s *Solution) measureOutputs() ([]estimate.Output, error) {
-	outputs, err := estimate.Outputs(s.system, s.evaluator, s.evidence.Error, true)
+	outputs, err := estimate.Outputs(s.system, s.evaluator, s.evidence.Error, s.evidence.Noise, true)
 	for _, o := range outputs {
-		s.Outputs = append(s.Outputs, Output{o.Name, o.Value, o.Error})
+		s.Outputs = append(s.Outputs, Output{o.Name, o.Value, o.Error, o.StdErr})
 	}
 	return outputs, err
 }

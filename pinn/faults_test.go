@@ -180,3 +180,15 @@ func TestASettingThatWouldBeIgnoredIsAnError(t *testing.T) {
 		t.Error("a loop of one's own took a time")
 	}
 }
+
+// The solution is 1 / (1 - t).
+func TestABlowUpIsNotCalledAStall(t *testing.T) {
+	p := pinn.New()
+	time, u := p.Time("t", 0, 2), p.Field("u")
+	p.Equate("growth", u.D(time), u.Mul(u))
+	p.Equate("start", u, expr.Const(1)).Where(pinn.At(time, 0))
+	solution, err := pinn.Train(t.Context(), p, pinn.Settings{})
+	if err == nil || !strings.Contains(err.Error(), "blow-up") || solution.Stop != pinn.Blocked {
+		t.Errorf("got %+v, %v", solution, err)
+	}
+}

@@ -43,10 +43,11 @@ const (
 	Stalled    = Stop(strategy.Stalled)   // they have stopped falling
 	OutOfSteps = Stop(strategy.OutOfSteps)
 	OutOfTime  = Stop(strategy.OutOfTime)
+	Blocked    = Stop(strategy.Blocked) // a finer solve has failed, or would not fit in memory
 )
 
 func (s Stop) String() string {
-	return [...]string{"", "converged", "stalled", "out of steps", "out of time", "interrupted"}[s]
+	return [...]string{"", "converged", "stalled", "out of steps", "out of time", "interrupted", "blocked"}[s]
 }
 
 // TermLoss is one term's loss, before its weight. For the recipe [Best] it is the mean square on points

@@ -57,9 +57,11 @@ func (s *Solution) Correlation(a, b expr.Expr) float64 {
 type Output struct {
 	Name  string
 	Value float64 // NaN for one that varies
-	// Error is about how far off a number is, in its own units, or for one that varies its L2 error over its spread. In a
-	// fit it leaves out what the readings' noise does. It is NaN if there is no estimate.
+	// Error is about how far off a number is, in its own units, or for one that varies its L2 error over its spread. It is
+	// the solver's alone, and NaN if there is no estimate.
 	Error float64
+	// StdErr is what the noise in a fit's readings leaves, measured in the same way. It is NaN if that was not worked out.
+	StdErr float64
 }
 
 // Fit is how well the readings are met.

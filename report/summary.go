@@ -29,8 +29,9 @@ type Estimate struct {
 
 // Output is a formula that the problem asks for, as in [pinn.Output].
 type Output struct {
-	Value Number `json:"value"`
-	Error Number `json:"error_estimate"`
+	Value  Number `json:"value"`
+	Error  Number `json:"error_estimate"`
+	StdErr Number `json:"stderr"`
 }
 
 // Fit is how well the readings are met.
@@ -110,7 +111,7 @@ func Summarise(file *problemfile.File, s pinn.Settings, solution *pinn.Solution,
 	}
 	for i, o := range solution.Outputs {
 		if i < len(file.Outputs) {
-			r.Outputs[o.Name] = Output{Number(o.Value), Number(o.Error)}
+			r.Outputs[o.Name] = Output{Number(o.Value), Number(o.Error), Number(o.StdErr)}
 		} else {
 			e := r.Unknowns[o.Name]
 			e.Error = new(Number(o.Error))

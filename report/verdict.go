@@ -83,12 +83,20 @@ func (r Result) unknownCells() [][]string {
 
 func (r Result) outputCells() [][]string {
 	cells := [][]string{{"output", "value", "estimated error"}}
+	if r.Fit != nil {
+		cells[0] = []string{"output", "value", "solver's error", "standard error"}
+	}
 	for _, name := range inOrder(r.Outputs) {
-		if o := r.Outputs[name]; math.IsNaN(float64(o.Value)) {
-			cells = append(cells, []string{name, "it varies", o.Error.Short() + " of its spread"})
-		} else {
-			cells = append(cells, []string{name, fmt.Sprintf("%.8g", o.Value), o.Error.Short()})
+		o := r.Outputs[name]
+		row := []string{name, fmt.Sprintf("%.8g", o.Value), o.Error.Short(), "not known"}
+		unit := ""
+		if math.IsNaN(float64(o.Value)) {
+			row[1], unit = "it varies", " of its spread"
 		}
+		if row[2] += unit; finite.All(float64(o.StdErr)) {
+			row[3] = o.StdErr.Short() + unit
+		}
+		cells = append(cells, row[:len(cells[0])])
 	}
 	return cells
 }

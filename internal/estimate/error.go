@@ -53,10 +53,8 @@ func (e Error) At(m model.Model, points expr.Points, formulas []expr.Expr) ([][]
 	if e.Other == nil {
 		return nil, nil
 	}
-	if rules, is := m.(Integrator); is {
-		if e.Other = rules.Lend(e.Other); e.Base != nil {
-			e.Base = rules.Lend(e.Base)
-		}
+	if e.Other = lent(m, e.Other); e.Base != nil {
+		e.Base = lent(m, e.Base)
 	}
 	ours, err := cmp.Or(e.Base, m).Eval(points, formulas)
 	if err != nil {

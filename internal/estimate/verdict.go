@@ -51,6 +51,7 @@ type Evidence struct {
 	Unknowns      []expr.Expr
 	Uncertainties []Uncertainty // of each of those, if they were worked out
 	Fitted        float64       // how many numbers the readings have fixed in effect, if that is more than the unknowns
+	Noise         Noise
 	// Bands gives the standard error of each unknown function, as the user sees it, at any points.
 	Bands map[expr.Expr]func(expr.Points) ([]float64, error)
 }

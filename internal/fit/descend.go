@@ -75,19 +75,23 @@ func (p *Problem) loss(q *quadratic, t *trial) (sum float64) {
 	return sum
 }
 
-// factor returns that of a normal matrix with some share of its diagonal added, or more if that is needed. It also adds
-// a trace of each unit, so that an unknown with no effect stays where it is.
+// factor returns that of a normal matrix with some share of its diagonal added, or more if that is needed.
 func (p *Problem) factor(normal *mat.SymDense, values []float64, damping float64) *mat.Cholesky {
 	damped, factor := mat.NewSymDense(len(values), nil), &mat.Cholesky{}
 	for ; ; damping *= 100 {
 		damped.CopySym(normal)
 		for i := range values {
-			damped.SetSym(i, i, normal.At(i, i)*(1+damping)+max(1e-10, damping*1e-6)/math.Pow(p.unit(values, i), 2))
+			damped.SetSym(i, i, normal.At(i, i)+p.damper(normal, values, i, damping))
 		}
 		if factor.Factorize(damped) || damping > 1e100 {
 			return factor
 		}
 	}
+}
+
+// damper returns what some damping adds to the diagonal. A trace of the unit keeps an unknown with no effect where it is.
+func (p *Problem) damper(normal *mat.SymDense, values []float64, i int, damping float64) float64 {
+	return normal.At(i, i)*damping + max(1e-10, damping*1e-6)/math.Pow(p.unit(values, i), 2)
 }
 
 // solve returns the change that best cancels a gradient.
@@ -118,7 +122,7 @@ func (r run) descend(at *trial, enough float64) (*Result, error) {
 			return result, err
 		}
 		q := r.weigh(at, linears)
-		if result.quadratic = q; chosen < choosings {
+		if result.quadratic, result.slopes = q, r.kept.slopes; chosen < choosings {
 			r.choosePriors(q)
 		}
 		normal, gradient := q.sum(q.weight)

@@ -75,6 +75,26 @@ data = [{file = "readings.csv", sigma = 0.1}]`, "x u", 4, func(x float64) []floa
 		[]float64{1, -2, 0.1 * math.Sqrt(0.7), 0.1 / math.Sqrt(5), 1.5 / math.Sqrt(3.5), 1, 2}, 1e-4)
 }
 
+func TestOutputsCarryTheNoise(t *testing.T) {
+	// The line's value at x has a variance of sigma^2 (1/4 + (x - 1.5)^2 / 5). Nothing reads c.
+	_, s := fit(t, `fields = ["u", "v"]
+equations = ["u_xx = 0", "u = a where x = 0", "u_x = b where x = 3", "v = c"]
+variables = {x = [0, 3]}
+unknowns = {a = {start = 0}, b = {start = 5, min = 0}, c = {start = 1}}
+data = [{file = "readings.csv", sigma = 0.1}]
+[outputs]
+middle = "mean(u)"
+beyond = "a + 10*b"
+line = "2*u"
+unread = "mean(v)"`, "x u", 4, func(x float64) []float64 { return []float64{x, 1 + 2*x + 0.05*[]float64{1, -1, -1, 1}[int(x)]} })
+	within(t, "the mean's", s.Outputs[0].StdErr, 0.05, 1e-3)
+	within(t, "that at 10", s.Outputs[1].StdErr, 0.1*math.Sqrt(0.25+8.5*8.5/5), 1e-3)
+	within(t, "the line's", s.Outputs[2].StdErr, 0.1*math.Sqrt(0.25+0.75/5)/math.Sqrt(3), 0.05)
+	if !(s.Outputs[3].StdErr > 1000) {
+		t.Errorf("what no reading tells has a standard error of %v", s.Outputs[3].StdErr)
+	}
+}
+
 const decay = `fields = ["u"]
 equations = ["u_t = -k*u", "u = 2 where t = 0"]
 variables = {t = [0, 1]}
@@ -85,8 +105,11 @@ func TestIntervalsCoverTheTruth(t *testing.T) {
 	covered := 0
 	for seed := range uint64(100) {
 		draw := noise(seed)
-		_, s := fit(t, decay, "t u", 40, func(i float64) []float64 { return []float64{i / 39, 2*math.Exp(-3*i/39) + 0.05*draw()} })
-		if k := expr.Var("k"); math.Abs(s.Estimate(k)-3) < 1.96*s.StdErr(k) {
+		_, s := fit(t, decay+"\noutputs = {dose = \"integral(u, t)\"}", "t u", 40, func(i float64) []float64 { return []float64{i / 39, 2*math.Exp(-3*i/39) + 0.05*draw()} })
+		k := expr.Var("k")
+		rate := s.Estimate(k) // and the dose is 2 (1 - exp(-k)) / k
+		within(t, "the dose's standard error", s.Outputs[0].StdErr, s.StdErr(k)*2*(1-(1+rate)*math.Exp(-rate))/(rate*rate), 1e-2)
+		if math.Abs(s.Estimate(k)-3) < 1.96*s.StdErr(k) {
 			covered++
 		}
 	}
@@ -124,21 +147,28 @@ data = [{file = "readings.csv"}]`, 800, func(t float64) float64 { return math.Co
 
 func TestAProductOfUnknownsIsNotDetermined(t *testing.T) {
 	draw, text := noise(2), strings.NewReplacer("-k*u", "-k*c*u", "unknowns = {", "unknowns = {c = {start = 1}, ").Replace(decay)
-	_, s := fit(t, text, "t u", 20, func(i float64) []float64 { return []float64{i / 19, 2*math.Exp(-3*i/19) + 1e-3*draw()} })
+	_, s := fit(t, text+"\noutputs = {product = \"k*c\", ratio = \"k/c\"}", "t u", 20, func(i float64) []float64 { return []float64{i / 19, 2*math.Exp(-3*i/19) + 1e-3*draw()} })
 	k, c := expr.Var("k"), expr.Var("c")
 	if within(t, "the product", s.Estimate(k)*s.Estimate(c), 3, 0.01); !math.IsInf(s.StdErr(k), 0) || !math.IsInf(s.StdErr(c), 0) {
 		t.Errorf("the standard errors are %v and %v", s.StdErr(k), s.StdErr(c))
+	}
+	// Least squares on 2 exp(-3 t) at these times has a standard error of 0.0012.
+	if product, ratio := s.Outputs[0], s.Outputs[1]; !(product.StdErr > 6e-4 && product.StdErr < 4e-3 && ratio.StdErr > ratio.Value) {
+		t.Errorf("got %+v", s.Outputs)
 	}
 }
 
 func TestReadingsStandInForConditions(t *testing.T) {
 	draw := noise(3)
-	_, s := fit(t, strings.Replace(decay, `, "u = 2 where t = 0"`, "", 1), "t u", 200, func(i float64) []float64 {
+	_, s := fit(t, strings.Replace(decay, `, "u = 2 where t = 0"`, "", 1)+"\noutputs = {life = \"1/k\", dose = \"integral(u, t)\"}", "t u", 200, func(i float64) []float64 {
 		return []float64{i / 199, 2*math.Exp(-3*i/199) + 0.01*draw()}
 	})
 	// With the start free too, least squares on 2 exp(-3 t) has a standard error of 0.0054.
 	within(t, "k", s.Estimate(expr.Var("k")), 3, 0.01)
 	within(t, "its standard error", s.StdErr(expr.Var("k")), 0.0054, 0.15)
+	if within(t, "that of 1/k", s.Outputs[0].StdErr, 0.0054/9, 0.15); !math.IsNaN(s.Outputs[1].StdErr) {
+		t.Errorf("the dose's is %v, which leaves out the start's", s.Outputs[1].StdErr)
+	}
 }
 
 func TestABandIsWideWhereTheReadingsSayNothing(t *testing.T) {
@@ -147,6 +177,7 @@ func TestABandIsWideWhereTheReadingsSayNothing(t *testing.T) {
 equations = ["u_x = f", "u = 0 where x = 0"]
 variables = {x = [0, 2]}
 unknowns = {f = {of = ["x"], start = 1}}
+outputs = {near = "integral(f where x < 0.5)", far = "integral(f)"}
 data = [{file = "readings.csv", sigma = 0.002}]`, "x u", 100, func(i float64) []float64 { return []float64{i / 99, i/99 + math.Sin(6*i/99)/6 + 0.002*draw()} })
 	f, points := expr.Field("f"), pinn.Points{expr.Var("x"): {0.2, 0.5, 0.8, 1.5, 1.9}}
 	got, err := s.Eval(f, points)
@@ -156,6 +187,11 @@ data = [{file = "readings.csv", sigma = 0.002}]`, "x u", 100, func(i float64) []
 	for i, x := range points[expr.Var("x")] {
 		if want := 1 + math.Cos(6*x); math.Abs(got[i]-want) > 3*band[i] || (x < 1) != (band[i] < 0.02) || x > 1.8 && band[i] < 0.3 {
 			t.Errorf("f(%v) is %v +- %v, and should be %v", x, got[i], band[i], want)
+		}
+	}
+	for i, x := range []float64{0.5, 2} {
+		if o := s.Outputs[i]; !(math.Abs(o.Value-x-math.Sin(6*x)/6) < 3*o.StdErr) || (x < 1) != (o.StdErr < 0.002) {
+			t.Errorf("up to %v, got %+v", x, o)
 		}
 	}
 

@@ -21,6 +21,7 @@ type Result struct {
 	run run
 	*trial
 	quadratic *quadratic // about the trial before, or nil
+	slopes    []slope    // that it was made of
 }
 
 // Values returns those of the unknowns.
@@ -46,23 +47,35 @@ func (p *Problem) scatter(at *trial) float64 {
 func (r *Result) Describe(e *estimate.Evidence) {
 	p, q := r.run.Problem, r.quadratic
 	e.Unknowns = p.system.Stated.Unknowns
-	e.Uncertainties, e.Fitted = r.uncertainties()
+	var covariance mat.Matrix
+	e.Uncertainties, e.Fitted, covariance = r.uncertainties()
+	if p.priors == nil {
+		e.Noise.Covariances = []mat.Matrix{covariance}
+	}
+	for _, s := range r.slopes {
+		if s.models.Above != nil {
+			e.Noise.Differences = append(e.Noise.Differences, s.models)
+		}
+	}
 	e.Bands = map[expr.Expr]func(expr.Points) ([]float64, error){}
 	for _, prior := range p.priors {
-		covariance := prior.covariance(p.posteriors(q, prior))
+		all := mixedCovariance(p.posteriors(q, prior))
+		e.Noise.Covariances = append(e.Noise.Covariances, all)
+		covariance := all.SliceSym(prior.start, prior.end).(*mat.SymDense)
 		e.Bands[prior.series.Field] = func(points expr.Points) ([]float64, error) { return r.band(prior, covariance, points) }
 	}
 }
 
 // determined reports whether every number is known to better than its own size.
 func (r *Result) determined() bool {
-	all, _ := r.uncertainties()
+	all, _, _ := r.uncertainties()
 	return !slices.ContainsFunc(all, func(u estimate.Uncertainty) bool { return u.Flat || u.Wide })
 }
 
 // uncertainties returns those of the numbers, and how many unknowns the readings have fixed in effect. With H the normal
 // matrix and M that of the weighted noise, the covariance is H^-1 M H^-1, which holds whatever the terms' weights.
-func (r *Result) uncertainties() (all []estimate.Uncertainty, fitted float64) {
+// The one that it returns is also huge along what no term resists.
+func (r *Result) uncertainties() (all []estimate.Uncertainty, fitted float64, wary mat.Matrix) {
 	p, q, k := r.run.Problem, r.quadratic, len(r.values)
 	variances := r.variances()
 	normal, gradient := q.sum(q.weight)
@@ -84,7 +97,11 @@ func (r *Result) uncertainties() (all []estimate.Uncertainty, fitted float64) {
 		}
 		all = append(all, u)
 	}
-	return all, mat.Trace(&hat)
+	for i := range k {
+		noise.SetSym(i, i, noise.At(i, i)+p.damper(normal, r.values, i, leastDamping))
+	}
+	covariance.Product(inverse, noise, inverse)
+	return all, mat.Trace(&hat), &covariance
 }
 
 // enoughFreedom is how many readings to spare make their scatter a better measure of the noise than a round figure.
@@ -111,9 +128,9 @@ func (r *Result) variances() []float64 {
 	return variances
 }
 
-// covariance returns that of a function's coefficients about the likeliest fit, over all the candidates by their
+// mixedCovariance returns that of the unknowns about the likeliest fit, over all of a function's priors by their
 // evidence. Readings on part of the range cannot rule out a rougher function elsewhere.
-func (p *prior) covariance(all []posterior) *mat.SymDense {
+func mixedCovariance(all []posterior) *mat.SymDense {
 	best, k, total := likeliest(all), all[0].step.Len(), 0.0
 	sum, inverse, away := mat.NewSymDense(k, nil), mat.NewSymDense(k, nil), mat.NewVecDense(k, nil)
 	for _, c := range all {
@@ -129,7 +146,7 @@ func (p *prior) covariance(all []posterior) *mat.SymDense {
 		total += weight
 	}
 	sum.ScaleSym(1/total, sum)
-	return sum.SliceSym(p.start, p.end).(*mat.SymDense)
+	return sum
 }
 
 // band returns a function's standard error at some points, through its bounds if it has any.

@@ -8,6 +8,8 @@ import (
 	"golang.org/x/sync/errgroup"
 	"gonum.org/v1/gonum/floats"
 	"gonum.org/v1/gonum/mat"
+
+	"github.com/gopinn/gopinn/internal/estimate"
 )
 
 // slopeError returns about the relative error of a slope.
@@ -18,9 +20,16 @@ func (s Simulator) slopeError() float64 {
 	return math.Pow(max(s.Error, 1e-12), 2.0/3)
 }
 
-// slopes returns each term's residuals' derivatives by one unknown. The difference is sized by its effect, which
+// slope is each term's residuals' derivatives by one unknown.
+type slope struct {
+	terms [][]float64
+	// models is what they were taken between, if the problem has outputs.
+	models estimate.Difference
+}
+
+// slope returns that by one unknown. The difference is sized by its effect, which
 // must be well above the solver's noise, and small enough to be linear.
-func (r run) slopes(at *trial, i int) (slopes [][]float64, err error) {
+func (r run) slope(at *trial, i int) (s slope, err error) {
 	wanted, unit := math.Sqrt(r.simulator.slopeError()), r.unit(at.values, i)
 	if r.simulator.Nudge != nil {
 		wanted = r.simulator.slopeError()
@@ -28,8 +37,8 @@ func (r run) slopes(at *trial, i int) (slopes [][]float64, err error) {
 	h := cmp.Or(r.nudges[i], wanted*unit)
 	for range 6 {
 		effect := 0.0
-		if slopes, effect, err = r.difference(at, i, h); r.ctx.Err() != nil {
-			return nil, r.ctx.Err()
+		if s, effect, err = r.difference(at, i, h); r.ctx.Err() != nil {
+			return s, r.ctx.Err()
 		} else if err != nil {
 			effect = 30 * wanted
 		}
@@ -39,11 +48,11 @@ func (r run) slopes(at *trial, i int) (slopes [][]float64, err error) {
 		}
 		h = better
 	}
-	return slopes, err
+	return s, err
 }
 
 // difference also returns the largest root mean square change in any term, over its size.
-func (r run) difference(at *trial, i int, h float64) (slopes [][]float64, effect float64, err error) {
+func (r run) difference(at *trial, i int, h float64) (s slope, effect float64, err error) {
 	moved := func(by float64) []float64 {
 		values := slices.Clone(at.values)
 		values[i] += by
@@ -57,20 +66,23 @@ func (r run) difference(at *trial, i int, h float64) (slopes [][]float64, effect
 		below, err = r.try(moved(-h))
 	}
 	if err != nil {
-		return nil, 0, err
+		return s, 0, err
 	}
 	for j, term := range r.terms {
 		n := len(at.residuals[j])
 		if len(above.residuals[j]) != n || len(below.residuals[j]) != n {
-			return nil, 0, errNotFinite
+			return s, 0, errNotFinite
 		}
 		change := floats.SubTo(make([]float64, n), above.residuals[j], below.residuals[j])
 		floats.Scale(1/(above.values[i]-below.values[i]), change)
-		if slopes = append(slopes, change); term.size > 0 && n > 0 {
+		if s.terms = append(s.terms, change); term.size > 0 && n > 0 {
 			effect = max(effect, h*floats.Norm(change, 2)/math.Sqrt(float64(n))/term.size)
 		}
 	}
-	return slopes, effect, nil
+	if r.system.Stated.Reports != nil {
+		s.models = estimate.Difference{Above: above.model, Below: below.model, Step: above.values[i] - below.values[i]}
+	}
+	return s, effect, nil
 }
 
 // linear is one term about a trial: its squares are sum + 2 gradient'd + d' normal d, after a change d.
@@ -83,7 +95,7 @@ type linear struct {
 
 // jacobian is the slopes of each term by each unknown, and the values and the solver's error that they were taken at.
 type jacobian struct {
-	slopes [][][]float64
+	slopes []slope
 	values []float64
 	error  float64
 }
@@ -110,14 +122,14 @@ func (r run) jacobian(at *trial) (jacobian, error) {
 	if r.serves(r.kept, at) {
 		return r.kept, nil
 	}
-	j, jobs := jacobian{make([][][]float64, len(at.values)), at.values, r.simulator.Error}, errgroup.Group{}
+	j, jobs := jacobian{make([]slope, len(at.values)), at.values, r.simulator.Error}, errgroup.Group{}
 	if jobs.SetLimit(r.simulator.Threads); r.simulator.Nudge != nil {
 		jobs.SetLimit(1)
 	}
 	for i := range at.values {
 		jobs.Go(func() (err error) {
 			if err = r.ctx.Err(); err == nil {
-				j.slopes[i], err = r.slopes(at, i)
+				j.slopes[i], err = r.slope(at, i)
 			}
 			return err
 		})
@@ -144,8 +156,8 @@ func (r run) linearise(at *trial) ([]linear, error) {
 		}
 		transposed, size := mat.NewDense(k, n, nil), 0.0
 		for i := range k {
-			transposed.SetRow(i, slopes[i][j])
-			size = max(size, r.unit(at.values, i)*floats.Norm(slopes[i][j], 2)/math.Sqrt(l.count))
+			transposed.SetRow(i, slopes[i].terms[j])
+			size = max(size, r.unit(at.values, i)*floats.Norm(slopes[i].terms[j], 2)/math.Sqrt(l.count))
 		}
 		r.terms[j].size = cmp.Or(r.terms[j].size, size, 1)
 		l.normal.SymOuterK(1, transposed)

@@ -72,7 +72,7 @@ func (f *forward) worst() float64 {
 	if f.reported == nil || !(worst < f.accuracy) {
 		return worst
 	}
-	outputs, _ := estimate.Outputs(f.reported, f.model, f.error, false) // the verdict tells of a failure
+	outputs, _ := estimate.Outputs(f.reported, f.model, f.error, estimate.Noise{}, false) // the verdict tells of a failure
 	for _, o := range outputs {
 		if o.Moved > allowance*worst {
 			worst = o.Moved / allowance

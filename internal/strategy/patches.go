@@ -81,7 +81,7 @@ func (p *patching) finish(err error) error {
 	case p.ctx.Err() != nil:
 		stop = stopped(Interrupted)
 	default:
-		stop, obstacle = stopped(Stalled), err.Error()
+		stop, obstacle = stopped(Blocked), err.Error()
 	}
 	r := p.result()
 	r.Stop, r.Evidence.Obstacle = Stop(stop), obstacle
@@ -129,6 +129,7 @@ func (p *patching) result() *Result {
 		r.Evidence.Faults = append(r.Evidence.Faults, "the fit of the unknowns has not settled")
 	} else if p.fit != nil {
 		p.fit.Describe(&r.Evidence)
+		r.Evidence.Noise.Direct = p.anchored
 	}
 	r.examine = func(e *estimate.Evidence) { p.examine(&f, e) }
 	return r

@@ -54,6 +54,7 @@ const (
 	OutOfSteps
 	OutOfTime
 	Interrupted
+	Blocked // by the evidence's Obstacle
 )
 
 // Result is a run as it stands. Later rounds leave it alone.
