@@ -15,8 +15,11 @@ import (
 	"github.com/gopinn/gopinn/internal/scale"
 )
 
-// Collapse is the fault of a solution that is zero everywhere.
-const Collapse = "the fields have collapsed to zero, which meets every term: add a condition that rules that out"
+// These faults say all that there is to say.
+const (
+	Collapse = "the fields have collapsed to zero, which meets every term: add a condition that rules that out"
+	Singular = "the equations are at a resonance, as far as rounding can tell, so there is no solution or no single one: move off it, or add damping"
+)
 
 // Measure returns how a model meets each stated term, on points that no solver has seen, and adds to some faults.
 func Measure(system *form.System, m model.Model, faults []string) ([]Term, []string) {

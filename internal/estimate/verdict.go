@@ -141,7 +141,7 @@ func Round(x float64) string {
 
 // explain says where the trouble is, and what is likely to cause it.
 func (c Case) explain() (lines []string) {
-	if slices.Contains(c.Faults, Collapse) {
+	if slices.Contains(c.Faults, Collapse) || slices.Contains(c.Faults, Singular) {
 		return nil
 	}
 	worst := Term{}

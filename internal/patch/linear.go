@@ -49,7 +49,11 @@ func (r *rows) Step(residuals []float64) []float64 {
 	if r.factor == nil {
 		return r.mesh.zeros() // the context has ended
 	}
-	step := r.downhill(residuals)
+	return r.solve(r.downhill(residuals), residuals)
+}
+
+// solve turns a gradient into a step. The gradient has yet to have the integrals' part of some residuals.
+func (r *rows) solve(step, residuals []float64) []float64 {
 	if r.sums != nil {
 		return r.sums.step(r, step, residuals)
 	}

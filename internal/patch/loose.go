@@ -41,15 +41,20 @@ func (s *Steady) Loose(solved *Solved) (fields []expr.Expr, err error) {
 				c.fit(values, m.of(push, i, field))
 			}
 		}
-		floats.Add(push, descent.Conjugate(r, r.Times(push), func(step []float64) float64 { return r.softness * m.norm(step, sizes) / 1e-4 }))
-		for field, norm := range m.norms(push, sizes) {
+		for field, norm := range m.norms(r.remainder(push), sizes) {
 			moved[field] = max(moved[field], norm)
 		}
 	}
 	for i, field := range s.setup.system.Fields() {
 		if moved[i] > stays {
-			fields = append(fields, field)
+			fields, s.resonant = append(fields, field), false // the softest motion would be this one
 		}
 	}
 	return fields, nil
+}
+
+// remainder returns what is left of a push of about the fields' sizes, once a solve has taken away all that it can.
+func (r *rows) remainder(push []float64) []float64 {
+	back := descent.Conjugate(r, r.Times(push), func(step []float64) float64 { return r.softness * r.mesh.norm(step, r.sizes) / 1e-4 })
+	return floats.AddTo(back, back, push)
 }

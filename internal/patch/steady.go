@@ -20,6 +20,7 @@ type Steady struct {
 	equations *equations
 	meshers   map[int]*mesher // by degree
 	reloads   int
+	resonant  bool      // the softest motion is worth finding
 	rest      []float64 // each field's level with no load
 }
 
@@ -35,7 +36,8 @@ type Solved struct {
 	Unsettled float64
 	// Leak is about the error that would come of what the equations lose or gain, summed over the domain. Least squares
 	// spread it thin, so no other measure sees that a problem has no solution.
-	Leak float64
+	Leak    float64
+	Softest Softest
 
 	// Poorer is the solution that one of modes was enriched from, with any equal modes turned to face its own.
 	Poorer *Solved
@@ -50,7 +52,8 @@ type Solved struct {
 
 // NewSteady is for a setup that does not march.
 func (s *Setup) NewSteady() *Steady {
-	return &Steady{s, s.space.newEquations(s.system, s.system.Sets, form.Set.Interior, s.system.Fields()), map[int]*mesher{}, 0, s.levels}
+	e := s.space.newEquations(s.system, s.system.Sets, form.Set.Interior, s.system.Fields())
+	return &Steady{s, e, map[int]*mesher{}, 0, e.mayResonate() && !s.anchored, s.levels}
 }
 
 func (s *Steady) mesh(tree *box, degree int) *mesh {
@@ -154,7 +157,10 @@ func (s *Steady) solve(m *mesh, weights, sizes []float64, tolerance float64, off
 		r.offset = offset(r)
 	}
 	weights, left := r.descend(weights, sizes, tolerance)
-	return s.judge(r, weights, left)
+	if solved, err = s.judge(r, weights, left); err == nil && s.resonant {
+		solved.Softest = r.softest()
+	}
+	return solved, err
 }
 
 // judge returns the solution at some weights, which are that far from the best.
@@ -172,6 +178,8 @@ func (s *Steady) judge(r *rows, weights []float64, left float64) (solved *Solved
 		solved.blames[i] *= math.Pow(c.volume/m.volume, temper)
 	}
 	solved.Residual, solved.sizes = math.Sqrt(floats.Sum(solved.blames)), s.setup.sizes(m.spreads(weights))
+	// Fields that have outgrown the rows' scales would make the next solve's residual look like a great gain.
+	solved.Residual /= max(1, slices.Min(floats.DivTo(make([]float64, len(r.sizes)), solved.sizes, r.sizes)))
 	if !finite.All(solved.Residual) {
 		return nil, ErrNewton
 	}

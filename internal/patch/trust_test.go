@@ -64,6 +64,33 @@ variables = {x = [0, 1], y = [0, 1]}`).Problem, unhurried)
 	}
 }
 
+func TestAResonanceIsNotSolved(t *testing.T) {
+	const rod = `fields = ["u"]
+equations = ["u_xx + k^2*u = 1", "u = 0 where boundary"]
+variables = {x = [0, 1]}
+define = {k = "pi*(1 + DETUNING)"}`
+	// The load leaves the resonant mode alone, so any amount of that may be added.
+	const membrane = `fields = ["u"]
+equations = ["laplacian(u) + k^2*u = sin(2*pi*x)*sin(pi*y)", "u = 0 where boundary"]
+variables = {x = [0, 1], y = [0, 1]}
+define = {k = "sqrt(2)*pi*(1 + DETUNING)"}`
+	for text, exact := range map[string]string{rod: "(1 - cos(k*(x - 0.5))/cos(k/2))/k^2", membrane: "sin(2*pi*x)*sin(pi*y)/(k^2 - 5*pi^2)"} {
+		for _, detuning := range []string{"0", "1e-11"} {
+			_, err := pinn.Train(t.Context(), state(t, strings.Replace(text, "DETUNING", detuning, 1)).Problem, unhurried)
+			if !errors.As(err, new(*pinn.UnsolvedError)) || !strings.Contains(err.Error(), "resonance") {
+				t.Errorf("detuned by %s: got %v", detuning, err)
+			}
+		}
+		file := state(t, strings.Replace(text, "DETUNING", "1e-6", 1)+"\nexact = {u = \""+exact+"\"}")
+		s, err := pinn.Train(t.Context(), file.Problem, unhurried)
+		enginetest.Must(t, err)
+		u := file.FieldSymbols()[0]
+		values, err := s.EvalAll(inside(t, file), u, file.Exact[u])
+		enginetest.Must(t, err)
+		enginetest.Near(t, "just off the resonance", values[0], values[1], 1e-5)
+	}
+}
+
 // No point of the network's falls on the source, so its residuals are tiny and its answer is wrong.
 func TestANetworkThatMissesANarrowSourceIsNotSolved(t *testing.T) {
 	file := state(t, `fields = ["u"]

@@ -22,10 +22,11 @@ type forward struct {
 	reported *form.System // whose outputs must be as good as the fields, or nil
 	kept     func() error // is told of each better model
 
-	model *patch.Model // the best so far
-	error estimate.Error
-	state resolution
-	loose []expr.Expr // the fields that nothing holds
+	model    *patch.Model // the best so far
+	error    estimate.Error
+	state    resolution
+	loose    []expr.Expr // the fields that nothing holds
+	singular bool        // rounding hides all that resists some other motion
 
 	steady *patch.Steady
 	solved *patch.Solved // that the model is of, if it is steady
@@ -138,6 +139,9 @@ func (f *forward) refine() error {
 			checks, checkRatio, bytesRatio = append(checks, now), max(2, richer.Work/solved.Work), richer.Bytes/solved.Bytes
 			// A refinement that had to raise the load again is no guide to the next, so the check's own time decides.
 			last = last && !f.clock.allows(7*checkTook/2)
+			if f.singular {
+				return stopped(Stalled)
+			}
 			if stop := cmp.Or(judgeChecks(checks, f.accuracy), map[bool]Stop{true: OutOfTime}[last]); stop != 0 {
 				return stopped(stop)
 			}
@@ -164,7 +168,7 @@ func (f *forward) check(solved *patch.Solved, now *check, tolerance float64) (*p
 		return nil, err
 	}
 	now.gain = solved.Residual / richer.Residual
-	e := estimate.Error{Fields: changes, Other: f.steady.Model(cmp.Or(richer.Poorer, solved)), Share: steadyShare(solved.Residual, richer.Residual)}
+	e := estimate.Error{Fields: changes, Other: f.steady.Model(cmp.Or(richer.Poorer, solved)), Share: steadyShare(solved.Residual, richer.Residual, slices.Max(changes))}
 	if f.error.Fields == nil {
 		e.Share = max(e.Share, firstShare(slices.Max(changes), richer.Residual))
 	}
@@ -176,7 +180,7 @@ func (f *forward) check(solved *patch.Solved, now *check, tolerance float64) (*p
 		floats.Scale(e.Share, e.Fields)
 	}
 	for i, x := range e.Fields {
-		e.Fields[i] = max(x+richer.Unsettled, leastError(solved.Residual, richer.Residual, richer.Leak))
+		e.Fields[i] = max(x+richer.Unsettled+richer.Softest.Stuck, leastError(solved.Residual, richer.Residual, richer.Leak))
 	}
 	if now.error = e.Worst(); !(now.error > 2*f.error.Worst()) || f.solved == nil || richer.Residual < 1.1*f.solved.Residual {
 		err = f.keepSolved(richer, e)
@@ -184,6 +188,8 @@ func (f *forward) check(solved *patch.Solved, now *check, tolerance float64) (*p
 	if f.solved == richer {
 		now.error = f.worst()
 	}
+	now.doubt(solved.Softest, richer.Softest, f.accuracy)
+	f.singular = richer.Softest.Stuck > estimate.WorstError
 	return richer, err
 }
 

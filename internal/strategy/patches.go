@@ -125,6 +125,9 @@ func (p *patching) result() *Result {
 	if first, last, whole := f.model.Reach(); !whole {
 		r.Evidence.Faults = []string{fmt.Sprintf("training has covered only %v from %.4g to %.4g", f.model.Along(), first, last)}
 	}
+	if f.singular {
+		r.Evidence.Faults = append(r.Evidence.Faults, estimate.Singular)
+	}
 	if p.system.Estimates() && (p.fit == nil || !p.fit.Settled) {
 		r.Evidence.Faults = append(r.Evidence.Faults, "the fit of the unknowns has not settled")
 	} else if p.fit != nil {

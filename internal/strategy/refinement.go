@@ -27,13 +27,22 @@ type check struct {
 	gain           float64 // how many times smaller the richer one's residual is
 }
 
+// doubt keeps a check from passing while the resistance to the softest motion still falls with the degree. It is then the
+// boxes' error that resists, and the equations themselves may not.
+func (c *check) doubt(poorer, richer patch.Softest, accuracy float64) {
+	if fall := poorer.Stiffness / richer.Stiffness; fall > 4 && richer.Stiffness > 0 {
+		c.error, c.gain = max(c.error, accuracy*fall), max(c.gain, fall)
+	}
+}
+
 // roundingError is the least that an estimate may be.
 const roundingError = 1e-15
 
-// steadyShare returns the richer solve's error over its distance from the poorer, given their residuals. The error falls
-// about as the residual does. Two solves whose residuals are alike may be close together, and both far out.
-func steadyShare(poorer, richer float64) float64 {
-	ratio := min(richer/(poorer+1e-300), 0.99)
+// steadyShare returns the richer solve's error over its distance from the poorer, given their residuals and that distance.
+// The error falls about as the residual does. Two solves whose residuals are alike may be close together, and both far
+// out. Two that are far apart say nothing of their rate.
+func steadyShare(poorer, richer, distance float64) float64 {
+	ratio := min(max(richer/(poorer+1e-300), min(distance, 0.75)), 0.99)
 	if poorer < 1e-9 {
 		return min(ratio, 0.8) // it is rounding that stops the residual
 	}

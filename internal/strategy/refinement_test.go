@@ -47,7 +47,8 @@ func TestEachPassIsRicher(t *testing.T) {
 // if the residual has not fallen.
 func TestShares(t *testing.T) {
 	for _, c := range []struct{ got, low, high float64 }{
-		{steadyShare(1e-3, 1e-5), 0.009, 0.011}, {steadyShare(1e-3, 1e-3), 20, 30}, {steadyShare(1e-13, 1e-13), 0.5, 1},
+		{steadyShare(1e-3, 1e-5, 1e-3), 0.009, 0.011}, {steadyShare(1e-3, 1e-3, 1e-3), 20, 30}, {steadyShare(1e-13, 1e-13, 1e-13), 0.5, 1},
+		{steadyShare(1, 1e-9, 2), 0.75, 2},
 		{marchShare(0.1, 1e-4, 1e-3), 0.11, 0.112}, {marchShare(0.05, 1e-4, 1e-4), 1, 3}, {marchShare(0.05, 0.9, 0), 2, 4},
 	} {
 		if !(c.got >= c.low && c.got <= c.high) {
