@@ -151,8 +151,8 @@ func (m *marcher) run(end float64) error {
 	return nil
 }
 
-// errShortStep is the fault of a solution that steps cannot follow.
-var errShortStep = errors.New("the likely cause is a shock or a blow-up: the steps in time have shrunk to nothing")
+// ErrShortStep is the fault of a solution that steps cannot follow.
+var ErrShortStep = errors.New("the likely cause is a shock or a blow-up: the steps in time have shrunk to nothing")
 
 // cross takes steps up to a stop, and returns the length to try next.
 func (m *marcher) cross(stop, step float64, restart bool) (float64, error) {
@@ -185,7 +185,7 @@ func (m *marcher) cross(stop, step float64, restart bool) (float64, error) {
 			now.length = last.length
 		}
 		if now.length < 1e-13*m.setup.march.Length() || m.time+now.length == m.time {
-			return 0, fmt.Errorf("%w at %v = %.6g", errShortStep, m.setup.march.Symbol, m.time)
+			return 0, fmt.Errorf("%w at %v = %.6g", ErrShortStep, m.setup.march.Symbol, m.time)
 		}
 		signed := math.Copysign(now.length, stop-m.time)
 		if err := m.watchSources(signed); err != nil {

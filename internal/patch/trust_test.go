@@ -91,6 +91,21 @@ define = {k = "sqrt(2)*pi*(1 + DETUNING)"}`
 	}
 }
 
+// Ahead of Fisher's front an error grows as exp(t), which blows the first pass up.
+func TestABlowUpThatComesOfTheErrorIsOvercome(t *testing.T) {
+	file := state(t, `fields = ["u"]
+equations = ["u_t = u_xx + u*(1 - u)", "u = w where t = 0", "u = w where boundary"]
+variables = {x = [-20, 100], t = [0, 14]}
+define = {w = "(1 + exp(x/sqrt(6) - 5*t/6))^(-2)"}
+exact = {u = "w"}`)
+	s, err := pinn.Train(t.Context(), file.Problem, pinn.Settings{Model: pinn.Patches, Accuracy: 1e-3, Time: unhurried.Time})
+	enginetest.Must(t, err)
+	u := file.FieldSymbols()[0]
+	values, err := s.EvalAll(inside(t, file), u, file.Exact[u])
+	enginetest.Must(t, err)
+	enginetest.Near(t, "the front", values[0], values[1], 3e-3)
+}
+
 // No point of the network's falls on the source, so its residuals are tiny and its answer is wrong.
 func TestANetworkThatMissesANarrowSourceIsNotSolved(t *testing.T) {
 	file := state(t, `fields = ["u"]

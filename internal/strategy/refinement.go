@@ -185,6 +185,11 @@ func firstPass(axes, order int) patch.Pass {
 	return patch.Pass{Degree: max(d.first-1, 4), Tolerance: 5e-3}
 }
 
+// stricter returns a first pass to try where one has blown up.
+func stricter(failed patch.Pass, axes, order int) patch.Pass {
+	return patch.Pass{Degree: min(failed.Degree+2, degreesFor(axes, order).last), Tolerance: failed.Tolerance / 50}
+}
+
 // nextPass returns a richer one, or false if there is no time for that. Room is how many times the last would fit in
 // the time that is left. A pass costs about 1.3 / tightening^power times the last, and it aims at room for two more.
 // Wanted is the share of the error that may be left, or 0 if the error is not known.
