@@ -18,6 +18,7 @@ import (
 // These faults say all that there is to say.
 const (
 	Collapse = "the fields have collapsed to zero, which meets every term: add a condition that rules that out"
+	Unmoved  = "the fields have stayed at zero, where the terms have no slope to follow: add a little diffusion, or try a network"
 	Singular = "the equations are at a resonance, as far as rounding can tell, so there is no solution or no single one: move off it, or add damping"
 )
 
@@ -46,6 +47,11 @@ func Measure(system *form.System, m model.Model, faults []string) ([]Term, []str
 		sizes[field], zero = max(gauge.Spread(field), 1e-6*gauge.Magnitude(field)), zero && (gauge.Magnitude(field) == 0 || system.Estimated(field))
 	}
 	if zero {
+		for i, set := range system.Sets {
+			if slices.ContainsFunc(set.Residuals, func(r form.Residual) bool { return floats.Norm(evaluate(points[i], []expr.Expr{r.Lowered})[0], 1) > 0 }) {
+				return terms, append(faults, Unmoved)
+			}
+		}
 		return terms, append(faults, Collapse)
 	}
 	parts := gauge.Sizes(sizes, scale.Marching{})

@@ -116,7 +116,9 @@ func Judge(c Case) (v Verdict) {
 	if c.Overrun != "" {
 		v.Reasons = append(v.Reasons, c.Overrun)
 	}
-	v.judgeUniqueness(c)
+	if !slices.Contains(c.Faults, Unmoved) {
+		v.judgeUniqueness(c)
+	}
 	v.judgeFit(c)
 	return v
 }
@@ -141,7 +143,7 @@ func Round(x float64) string {
 
 // explain says where the trouble is, and what is likely to cause it.
 func (c Case) explain() (lines []string) {
-	if slices.Contains(c.Faults, Collapse) || slices.Contains(c.Faults, Singular) {
+	if slices.ContainsFunc(c.Faults, func(fault string) bool { return fault == Collapse || fault == Unmoved || fault == Singular }) {
 		return nil
 	}
 	worst := Term{}

@@ -106,6 +106,18 @@ exact = {u = "w"}`)
 	enginetest.Near(t, "the front", values[0], values[1], 3e-3)
 }
 
+func TestZeroIsSaidToMeetTheTermsOnlyIfItDoes(t *testing.T) {
+	for equation, want := range map[string]string{"u_x^2 = 1": "no slope to follow", "u_xx = u^3": "meets every term"} {
+		file := state(t, `fields = ["u"]
+equations = ["`+equation+`", "u = 0 where boundary"]
+variables = {x = [0, 1]}`)
+		_, err := pinn.Train(t.Context(), file.Problem, pinn.Settings{Model: pinn.Patches, Steps: 20})
+		if err == nil || !strings.Contains(err.Error(), want) || strings.Contains(err.Error(), "unique") {
+			t.Errorf("%s: got %v", equation, err)
+		}
+	}
+}
+
 // No point of the network's falls on the source, so its residuals are tiny and its answer is wrong.
 func TestANetworkThatMissesANarrowSourceIsNotSolved(t *testing.T) {
 	file := state(t, `fields = ["u"]
