@@ -74,12 +74,12 @@ func (f *forward) firstMarch(pass *patch.Pass) (marched *patch.Marched, took tim
 			return nil, took, cmp.Or(failure, err)
 		}
 		first, last, _ := marched.Model.Reach()
-		if last-first > furthest {
-			f.model, f.state.Boxes, failure = marched.Model, marched.Boxes, err
-		}
-		if !errors.Is(err, patch.ErrShortStep) || last-first < 1.03*furthest || pass.Tolerance < 1e-12 || !f.clock.allows(5*took) {
+		if last-first < 1.03*furthest {
 			return nil, took, failure
 		}
-		furthest = last - first
+		f.model, f.state.Boxes, furthest, failure = marched.Model, marched.Boxes, last-first, err
+		if !errors.Is(err, patch.ErrShortStep) || furthest == 0 || pass.Tolerance < 1e-12 || !f.clock.allows(5*took) {
+			return nil, took, failure
+		}
 	}
 }
