@@ -104,7 +104,9 @@ func (l *layout) point(t tile, p kernel.Program) string {
 func (l *layout) stage(t tile, p kernel.Program, params []kernel.Place, slots map[kernel.Kind]func(int) string) (before, program, after string) {
 	slots[kernel.Column] = func(i int) string { return fmt.Sprintf("columns[%d + LANE]", i*lanes) }
 	slots[kernel.OutAdjoint] = func(i int) string { return fmt.Sprintf("%v[%v + LANE]", t.outAdjoints, offset(i*lanes)) }
-	slots[kernel.Param] = func(i int) string { return fmt.Sprintf("weights[%v + j * %d]", offset(params[i].Offset), params[i].Stride) }
+	slots[kernel.Param] = func(i int) string {
+		return fmt.Sprintf("weights[%v + j * %d]", offset(params[i].Offset), params[i].Stride)
+	}
 	read := func(s kernel.Slot, _ int) string { return slots[s.Kind](s.Index) }
 	write := func(s kernel.Slot, _ int, value string) string {
 		total := fmt.Sprint(s.Kind, s.Index)
