@@ -178,8 +178,6 @@ func (s *Steady) judge(r *rows, weights []float64, left float64) (solved *Solved
 		solved.blames[i] *= math.Pow(c.volume/m.volume, temper)
 	}
 	solved.Residual, solved.sizes = math.Sqrt(floats.Sum(solved.blames)), s.setup.sizes(m.spreads(weights))
-	// Fields that have outgrown the rows' scales would make the next solve's residual look like a great gain.
-	solved.Residual /= max(1, slices.Min(floats.DivTo(make([]float64, len(r.sizes)), solved.sizes, r.sizes)))
 	if !finite.All(solved.Residual) {
 		return nil, ErrNewton
 	}
