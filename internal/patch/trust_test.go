@@ -81,29 +81,17 @@ define = {k = "sqrt(2)*pi*(1 + DETUNING)"}`
 				t.Errorf("detuned by %s: got %v", detuning, err)
 			}
 		}
-		file := state(t, strings.Replace(text, "DETUNING", "1e-6", 1)+"\nexact = {u = \""+exact+"\"}")
-		s, err := pinn.Train(t.Context(), file.Problem, unhurried)
-		enginetest.Must(t, err)
-		u := file.FieldSymbols()[0]
-		values, err := s.EvalAll(inside(t, file), u, file.Exact[u])
-		enginetest.Must(t, err)
-		enginetest.Near(t, "just off the resonance", values[0], values[1], 1e-5)
+		solves(t, strings.Replace(text, "DETUNING", "1e-6", 1)+"\nexact = {u = \""+exact+"\"}", unhurried, 1e-6)
 	}
 }
 
 // Ahead of Fisher's front an error grows as exp(t), which blows the first pass up.
 func TestABlowUpThatComesOfTheErrorIsOvercome(t *testing.T) {
-	file := state(t, `fields = ["u"]
+	solves(t, `fields = ["u"]
 equations = ["u_t = u_xx + u*(1 - u)", "u = w where t = 0", "u = w where boundary"]
 variables = {x = [-20, 100], t = [0, 14]}
 define = {w = "(1 + exp(x/sqrt(6) - 5*t/6))^(-2)"}
-exact = {u = "w"}`)
-	s, err := pinn.Train(t.Context(), file.Problem, pinn.Settings{Model: pinn.Patches, Accuracy: 1e-3, Time: unhurried.Time})
-	enginetest.Must(t, err)
-	u := file.FieldSymbols()[0]
-	values, err := s.EvalAll(inside(t, file), u, file.Exact[u])
-	enginetest.Must(t, err)
-	enginetest.Near(t, "the front", values[0], values[1], 3e-3)
+exact = {u = "w"}`, pinn.Settings{Model: pinn.Patches, Accuracy: 1e-3, Time: unhurried.Time}, 1e-3)
 }
 
 func TestZeroIsSaidToMeetTheTermsOnlyIfItDoes(t *testing.T) {
