@@ -107,7 +107,7 @@ func trainBest(ctx context.Context, p *Problem, s Settings) (*Solution, error) {
 			result.Evidence.Faults = append(result.Evidence.Faults, rough.Error())
 		}
 		verdict := estimate.Judge(estimate.Case{
-			Evidence: result.Evidence, System: c.Network.System, Accuracy: s.Accuracy, Hurried: result.Stop >= strategy.OutOfSteps && result.Stop != strategy.Blocked,
+			Evidence: result.Evidence, System: c.Network.System, Accuracy: s.Accuracy, Hurried: result.Stop.Hurried(),
 			Outputs: outputs, Overrun: estimate.Overrun(c.Network.System, solution.evaluator),
 		})
 		solution.Notes, solution.stdErrs = append(solution.Notes, verdict.Notes...), verdict.StdErrs

@@ -39,9 +39,11 @@ func (r *rows) softest() (s Softest) {
 		motion = r.solve(m.weighed(motion, r.sizes), make([]float64, r.count))
 		floats.Scale(1/m.norm(motion, r.sizes), motion)
 	}
-	// Normal equations lose what is below the root of rounding.
+	// Normal equations lose what is below the root of rounding. They may take away a large push and still leave a small
+	// one, whose residuals are no more than the rows' own rounding.
+	const rounding = 1e-13
 	if s.Stiffness = floats.Norm(r.Times(motion), 2); s.Stiffness*r.softness < 1e-6 {
-		s.Stuck = m.norm(r.remainder(motion), r.sizes)
+		s.Stuck = max(m.norm(r.remainder(motion), r.sizes), min(rounding/s.Stiffness, 1))
 	}
 	return s
 }

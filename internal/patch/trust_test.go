@@ -74,14 +74,26 @@ define = {k = "pi*(1 + DETUNING)"}`
 equations = ["laplacian(u) + k^2*u = sin(2*pi*x)*sin(pi*y)", "u = 0 where boundary"]
 variables = {x = [0, 1], y = [0, 1]}
 define = {k = "sqrt(2)*pi*(1 + DETUNING)"}`
-	for text, exact := range map[string]string{rod: "(1 - cos(k*(x - 0.5))/cos(k/2))/k^2", membrane: "sin(2*pi*x)*sin(pi*y)/(k^2 - 5*pi^2)"} {
+	// Nor does this one's, and a network meets its terms well.
+	const spared = `fields = ["u"]
+equations = ["u_xx + k^2*u = sin(2*pi*x)", "u = 0 where boundary"]
+variables = {x = [0, 1]}
+define = {k = "pi*(1 + DETUNING)"}`
+	for text, exact := range map[string]string{spared: "sin(2*pi*x)/(k^2 - 4*pi^2)", rod: "(1 - cos(k*(x - 0.5))/cos(k/2))/k^2", membrane: "sin(2*pi*x)*sin(pi*y)/(k^2 - 5*pi^2)"} {
 		for _, detuning := range []string{"0", "1e-11"} {
-			_, err := pinn.Train(t.Context(), state(t, strings.Replace(text, "DETUNING", detuning, 1)).Problem, unhurried)
-			if !errors.As(err, new(*pinn.UnsolvedError)) || !strings.Contains(err.Error(), "resonance") {
-				t.Errorf("detuned by %s: got %v", detuning, err)
+			for _, settings := range []pinn.Settings{unhurried, {Model: pinn.Network, Steps: 30}} {
+				_, err := pinn.Train(t.Context(), state(t, strings.Replace(text, "DETUNING", detuning, 1)).Problem, settings)
+				if !errors.As(err, new(*pinn.UnsolvedError)) || !strings.Contains(err.Error(), "resonance") {
+					t.Errorf("detuned by %s, on %v: got %v", detuning, settings.Model, err)
+				}
 			}
 		}
 		solves(t, strings.Replace(text, "DETUNING", "1e-6", 1)+"\nexact = {u = \""+exact+"\"}", unhurried, 1e-6)
+		// Rounding alone leaves the membrane off by 2e-6, which the estimate must own up to.
+		file, s := solves(t, strings.Replace(text, "DETUNING", "1e-8", 1)+"\nexact = {u = \""+exact+"\"}", unhurried, 1e-4)
+		if off := offExact(t, file, s); !(off < 3*s.ErrorEstimate) {
+			t.Errorf("off by %.2g, with an estimate of %.2g", off, s.ErrorEstimate)
+		}
 	}
 }
 

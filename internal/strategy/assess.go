@@ -86,9 +86,9 @@ type assessor struct {
 	probe  *estimate.Probe
 	latest estimate.Error
 
-	asked   bool        // for the second opinion
-	opinion *forward    // or nil if there is none
-	loose   []expr.Expr // the fields that it found nothing to hold
+	asked   bool     // for the second opinion
+	opinion *forward // or nil if there is none
+	freedom freedom  // that it found
 }
 
 func (t *training) modelOf(m milestone) model.Model {
@@ -180,8 +180,7 @@ func (t *training) secondOpinion() *forward {
 	f := &forward{setup: patch.NewSetup(ctx, system, nil, false), accuracy: max(t.config.Accuracy/30, 1e-11), clock: clock{start: time.Now(), limit: budget * 2 / 3}}
 	f.setup.Threads, f.setup.Memory, f.setup.Step = t.setup.Machine.Threads, roomOn(torch.CPU).bytes/4, ctx.Err
 	_ = f.solve() // whatever ends it, its estimate says what it is worth
-	if len(f.loose) > 0 || !(f.error.Worst() < 1) {
-		t.assessor.loose = f.loose
+	if t.assessor.freedom = f.freedom; len(f.freedom.loose) > 0 || f.freedom.singular || !(f.error.Worst() < 1) {
 		return nil
 	}
 	return f

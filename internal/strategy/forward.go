@@ -22,14 +22,25 @@ type forward struct {
 	reported *form.System // whose outputs must be as good as the fields, or nil
 	kept     func() error // is told of each better model
 
-	model    *patch.Model // the best so far
-	error    estimate.Error
-	state    resolution
-	loose    []expr.Expr // the fields that nothing holds
-	singular bool        // rounding hides all that resists some other motion
+	model   *patch.Model // the best so far
+	error   estimate.Error
+	state   resolution
+	freedom freedom
 
 	steady *patch.Steady
 	solved *patch.Solved // that the model is of, if it is steady
+}
+
+// freedom is what a solve has found the terms to leave open.
+type freedom struct {
+	loose    []expr.Expr // the fields that nothing holds
+	singular bool        // rounding hides all that resists some other motion
+}
+
+func (f freedom) addTo(e *estimate.Evidence) {
+	if e.Loose = f.loose; f.singular {
+		e.Faults = append(e.Faults, estimate.Singular)
+	}
 }
 
 // resolution is how far a forward solve has come. A checkpoint holds it.
@@ -114,7 +125,7 @@ func (f *forward) begin(degree int) (solved *patch.Solved, err error) {
 		err = f.keepSolved(solved, estimate.Error{})
 	}
 	if err == nil {
-		f.loose, err = f.steady.Loose(solved)
+		f.freedom.loose, err = f.steady.Loose(solved)
 	}
 	return solved, err
 }
@@ -139,7 +150,7 @@ func (f *forward) refine() error {
 			checks, checkRatio, bytesRatio = append(checks, now), max(2, richer.Work/solved.Work), richer.Bytes/solved.Bytes
 			// A refinement that had to raise the load again is no guide to the next, so the check's own time decides.
 			last = last && !f.clock.allows(7*checkTook/2)
-			if f.singular {
+			if f.freedom.singular {
 				return stopped(Stalled)
 			}
 			if stop := cmp.Or(judgeChecks(checks, f.accuracy), map[bool]Stop{true: OutOfTime}[last]); stop != 0 {
@@ -189,7 +200,7 @@ func (f *forward) check(solved *patch.Solved, now *check, tolerance float64) (*p
 		now.error = f.worst()
 	}
 	now.doubt(solved.Softest, richer.Softest, f.accuracy)
-	f.singular = richer.Softest.Stuck > estimate.WorstError
+	f.freedom.singular = richer.Softest.Stuck > estimate.WorstError
 	return richer, err
 }
 

@@ -118,16 +118,14 @@ func (p *patching) result() *Result {
 		Model: f.model, Steps: p.steps, Windows: 1, Boxes: state.Boxes, Elapsed: time.Since(p.clock.start) - p.clock.aside, Method: GaussNewton,
 		Loss: math.NaN(), Checkpoint: func() ([]byte, error) { return json.Marshal(state) },
 	}
-	if r.Evidence.Leak, r.Evidence.Loose = state.Leak, f.loose; state.Errors != nil {
+	if r.Evidence.Leak = state.Leak; state.Errors != nil {
 		r.Evidence.Error, r.Loss = f.error.WithFunctions(p.system), f.error.Worst()
 		r.Evidence.Confirmed = r.Loss < state.confirming()
 	}
 	if first, last, whole := f.model.Reach(); !whole {
 		r.Evidence.Faults = []string{fmt.Sprintf("training has covered only %v from %.4g to %.4g", f.model.Along(), first, last)}
 	}
-	if f.singular {
-		r.Evidence.Faults = append(r.Evidence.Faults, estimate.Singular)
-	}
+	f.freedom.addTo(&r.Evidence)
 	if p.system.Estimates() && (p.fit == nil || !p.fit.Settled) {
 		r.Evidence.Faults = append(r.Evidence.Faults, "the fit of the unknowns has not settled")
 	} else if p.fit != nil {

@@ -29,7 +29,7 @@ func (t *training) result(checkpoint *state) *Result {
 	r.Model = t.modelOf(fits)
 
 	e := &r.Evidence
-	if e.Loose = t.assessor.loose; t.assessor.latest.Fields != nil {
+	if t.assessor.freedom.addTo(e); t.assessor.latest.Fields != nil {
 		e.Error = t.assessor.latest.WithFunctions(t.setup.System)
 	}
 	if !t.judged && s.steps == 0 {

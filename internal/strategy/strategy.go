@@ -57,6 +57,9 @@ const (
 	Blocked // by the evidence's Obstacle
 )
 
+// Hurried reports whether the work was cut short, and would have gone on.
+func (s Stop) Hurried() bool { return s == OutOfSteps || s == OutOfTime || s == Interrupted }
+
 // Result is a run as it stands. Later rounds leave it alone.
 type Result struct {
 	Model    model.Model
