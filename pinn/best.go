@@ -109,6 +109,7 @@ func trainBest(ctx context.Context, p *Problem, s Settings) (*Solution, error) {
 		verdict := estimate.Judge(estimate.Case{
 			Evidence: result.Evidence, System: c.Network.System, Accuracy: s.Accuracy, Hurried: result.Stop.Hurried(),
 			Outputs: outputs, Overrun: estimate.Overrun(c.Network.System, solution.evaluator),
+			Lacking: c.Network.System.RecountConditions(solution.evaluator.Eval),
 		})
 		solution.Notes, solution.stdErrs = append(solution.Notes, verdict.Notes...), verdict.StdErrs
 		if verdict.Reasons != nil {

@@ -19,7 +19,7 @@ import (
 const (
 	Collapse = "the fields have collapsed to zero, which meets every term: add a condition that rules that out"
 	Unmoved  = "the fields have stayed at zero, where the terms have no slope to follow: add a little diffusion, or try a network"
-	Singular = "the equations are at a resonance, as far as rounding can tell, so there is no solution or no single one: move off it, or add damping"
+	Singular = "nothing resists some motion of the fields, as far as rounding can tell, so there is no solution or no single one: look for a missing condition, or for a resonance to move off or damp"
 )
 
 // Measure returns how a model meets each stated term, on points that no solver has seen, and adds to some faults.

@@ -61,9 +61,10 @@ type Case struct {
 	Evidence
 	System   *form.System
 	Outputs  []Output
-	Overrun  string  // of a table
-	Accuracy float64 // that the user has asked for, or 0
-	Hurried  bool    // the time or the steps ran out
+	Overrun  string      // of a table
+	Lacking  form.Faults // the conditions that the solution shows to be needed
+	Accuracy float64     // that the user has asked for, or 0
+	Hurried  bool        // the time or the steps ran out
 }
 
 // Verdict is what comes of the evidence.
@@ -184,6 +185,12 @@ func (c Case) cause() string {
 
 // judgeUniqueness lets only a pressure's level go free, since no other field depends on it.
 func (v *Verdict) judgeUniqueness(c Case) {
+	const telling = 0.1 // an error at which the fields still show which way they flow
+	for _, fault := range c.Lacking {
+		if c.Error.Worst() < telling {
+			v.Reasons = append(v.Reasons, fmt.Sprintf("the solution is not unique, since at the values that it has come to %v", fault.Err))
+		}
+	}
 	levels := c.System.FreeLevels()
 	for _, field := range levels {
 		words := fmt.Sprintf("the solution is not unique, since nothing fixes the level of %v: give its value at one point", field)

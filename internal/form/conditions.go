@@ -19,12 +19,30 @@ type census struct {
 	equations, conditions []located
 	groups                map[string][]*coupled // by which equations hold
 	faults                Faults
+	solved                *recount // or nil, before there is a solution
 }
 
 // CheckConditions refuses a problem that lacks a condition, and so has many solutions of which a solver would
 // pick one. Where it cannot tell, it lets the problem pass. So it does with any term on points of its own, since
 // readings may stand in for every condition.
 func (s *System) CheckConditions() Faults {
+	c := s.newCensus()
+	if c == nil {
+		return nil
+	}
+	if !c.Ordinary() {
+		c.checkFaces()
+	}
+	for i, v := range c.Domain.Variables {
+		if v.Kind == region.Time || v.Kind == region.Space && c.Ordinary() {
+			c.checkOrder(i)
+		}
+	}
+	return c.faults
+}
+
+// newCensus returns nil if conditions cannot be counted.
+func (s *System) newCensus() *census {
 	s = cmp.Or(s.counted, s)
 	c := &census{System: s, groups: map[string][]*coupled{}}
 	for _, set := range s.Weighted().Sets {
@@ -43,15 +61,7 @@ func (s *System) CheckConditions() Faults {
 			}
 		}
 	}
-	if !s.Ordinary() {
-		c.checkFaces()
-	}
-	for i, v := range s.Domain.Variables {
-		if v.Kind == region.Time || v.Kind == region.Space && s.Ordinary() {
-			c.checkOrder(i)
-		}
-	}
-	return c.faults
+	return c
 }
 
 // groupsAt returns the equations that hold at a point.
@@ -149,7 +159,8 @@ type stretch struct {
 
 // checkFaces goes over points of the boundary, and tries a few of each stretch.
 func (c *census) checkFaces() {
-	const samples, tries = 2000, 8
+	const samples = 2000
+	tries := map[bool]int{true: 8, false: 32}[c.solved == nil] // a flow may enter for only some of the time
 	boundary, err := c.Domain.Region(region.Part{Boundary: true})
 	if err != nil {
 		return
@@ -166,11 +177,14 @@ func (c *census) checkFaces() {
 			if tried[s]++; tried[s] > tries || lacking[s] > 0 {
 				continue
 			}
-			if v, ok := c.misnamedTime(g, point, covering); ok && tried[s] == 1 && g.needs(point, further, 0, count) == 0 && g.needs(further, further, 0, c.sideways(v)) > 0 {
+			if v, ok := c.misnamedTime(g, point, covering); ok && c.solved == nil && tried[s] == 1 && g.needs(point, further, 0, count) == 0 && g.needs(further, further, 0, c.sideways(v)) > 0 {
 				c.faults.add(g.first, "it marches along %v, but only a variable named t is time, so boundary takes in both ends of %[1]v: call it t", c.Domain.Variables[v].Symbol)
 				return
 			}
 			if s.given >= g.usual(c.Domain.Variables) {
+				continue
+			}
+			if c.solved != nil && !c.solved.place(g, points, i) {
 				continue
 			}
 			if needed := g.needs(point, further, s.given, count); needed > s.given {

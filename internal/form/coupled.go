@@ -28,7 +28,9 @@ type coupled struct {
 	fields  []expr.Expr
 	entries []entry
 	slopes  *expr.Func // each entry's coefficient, of the variables and then of the open symbols
-	open    int        // how many of those there are
+	open    []expr.Expr
+
+	near, leeway []float64 // the open symbols' values in a solution, and how far off those may be; or nil
 }
 
 // couple splits the equations that hold in one place into groups that share no field.
@@ -58,7 +60,7 @@ func (s *System) couple(equations []located) (groups []*coupled) {
 		}
 		open := slices.DeleteFunc(expr.Symbols(slopes...), func(e expr.Expr) bool { return s.Domain.Index(e) >= 0 })
 		g.slopes, _ = expr.Compile(append(region.Symbols(s.Domain.Variables), open...), slopes) // these are all their symbols
-		if g.open = len(open); !slices.ContainsFunc(g.fields, s.shaped) {
+		if g.open = open; !slices.ContainsFunc(g.fields, s.shaped) {
 			groups = append(groups, g)
 		}
 	}
@@ -74,18 +76,20 @@ func (s *System) shaped(field expr.Expr) bool {
 }
 
 // needs returns the fewest conditions that the equations may need at a point, by some count on their symbol.
-// Nonlinear equations are tried at fields of many signs and sizes, until the count is no more than enough.
+// Nonlinear equations are tried at fields of many signs and sizes, or near a solution, until the count is no more than enough.
 // The second point is a little further in. Where a leading coefficient vanishes between the two, or any
 // grows without bound, as on a polar axis, the equation itself may stand in for a condition, and the count is 0.
 func (g *coupled) needs(point, further []float64, enough int, count func(symbol) int) (fewest int) {
 	const guesses = 24
 	random, tried := rand.New(rand.NewPCG(0, 0)), false
-	here, there, open := make([]float64, len(g.entries)), make([]float64, len(g.entries)), make([]float64, g.open)
+	here, there, open := make([]float64, len(g.entries)), make([]float64, len(g.entries)), make([]float64, len(g.open))
 	first := make([]float64, len(g.entries)) // tells which coefficients no guess changes
-	g.slopes.Eval(first, slices.Concat(further, slices.Repeat([]float64{1}, g.open)))
+	g.slopes.Eval(first, slices.Concat(further, slices.Repeat([]float64{1}, len(g.open))))
 	for range guesses {
 		for i := range open {
-			open[i] = math.Copysign(math.Pow(10, 4*random.Float64()-1), random.Float64()-0.5)
+			if open[i] = math.Copysign(math.Pow(10, 4*random.Float64()-1), random.Float64()-0.5); g.near != nil {
+				open[i] = g.near[i] + math.Copysign(g.leeway[i], open[i])
+			}
 		}
 		g.slopes.Eval(here, slices.Concat(point, open))
 		g.slopes.Eval(there, slices.Concat(further, open))
@@ -109,7 +113,7 @@ func (g *coupled) needs(point, further []float64, enough int, count func(symbol)
 		if !tried || sum < fewest {
 			fewest, tried = sum, true
 		}
-		if fewest <= enough || g.open == 0 {
+		if fewest <= enough || len(g.open) == 0 {
 			break
 		}
 	}

@@ -47,14 +47,16 @@ func (s *Steady) Loose(solved *Solved) (fields []expr.Expr, err error) {
 	}
 	for i, field := range s.setup.system.Fields() {
 		if moved[i] > stays {
-			fields, s.resonant = append(fields, field), false // the softest motion would be this one
+			fields, s.probing = append(fields, field), false // the softest motion would be this one
 		}
 	}
 	return fields, nil
 }
 
+const remainderTolerance = 1e-4
+
 // remainder returns what is left of a push of about the fields' sizes, once a solve has taken away all that it can.
 func (r *rows) remainder(push []float64) []float64 {
-	back := descent.Conjugate(r, r.Times(push), func(step []float64) float64 { return r.softness * r.mesh.norm(step, r.sizes) / 1e-4 })
+	back := descent.Conjugate(r, r.Times(push), func(step []float64) float64 { return r.softness * r.mesh.norm(step, r.sizes) / remainderTolerance })
 	return floats.AddTo(back, back, push)
 }

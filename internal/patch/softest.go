@@ -2,27 +2,27 @@ package patch
 
 import (
 	"math/rand/v2"
-	"slices"
 
 	"gonum.org/v1/gonum/floats"
 
 	"github.com/gopinn/gopinn/internal/sparse"
 )
 
-// Softest is the motion of the fields that the terms resist least. At a resonance only the boxes' own error resists it.
-// The zero value is for equations that have no resonance.
+// Softest is the motion of the fields that the terms resist least. At a resonance, or where a condition is missing,
+// only the boxes' own error resists it. The zero value is for a solve that has not sought it.
 type Softest struct {
 	Stiffness float64 // its residuals over its size
 	Stuck     float64 // the share of it that a solve fails to take away, since rounding hides those residuals
 }
 
-// mayResonate reports whether the equations are linear, and have a field itself beside its derivatives. Others can
-// be free only to shift or to turn, which [Steady.Loose] finds.
-func (e *equations) mayResonate() bool {
-	return e.linear && slices.ContainsFunc(e.groups[:e.stated], func(g *group) bool {
-		return g.interior && len(g.tables) > 1 && slices.Contains(g.tables, orders{})
-	})
-}
+const (
+	// suspect is the stiffness below which a motion may be free. The factor's damping keeps it from showing as much
+	// under 1e-5 where many are, and most well-posed problems have over 1e-3.
+	suspect = 1e-4
+	// lost is that below which normal equations cannot see a motion, as they square it.
+	lost        = 1e-6
+	rowRounding = 1e-13
+)
 
 // softest finds it by inverse iteration, with rows that have been factored.
 func (r *rows) softest() (s Softest) {
@@ -39,11 +39,15 @@ func (r *rows) softest() (s Softest) {
 		motion = r.solve(m.weighed(motion, r.sizes), make([]float64, r.count))
 		floats.Scale(1/m.norm(motion, r.sizes), motion)
 	}
-	// Normal equations lose what is below the root of rounding. They may take away a large push and still leave a small
-	// one, whose residuals are no more than the rows' own rounding.
-	const rounding = 1e-13
-	if s.Stiffness = floats.Norm(r.Times(motion), 2); s.Stiffness*r.softness < 1e-6 {
-		s.Stuck = max(m.norm(r.remainder(motion), r.sizes), min(rounding/s.Stiffness, 1))
+	s.Stiffness = floats.Norm(r.Times(motion), 2)
+	if s.Stiffness*r.softness < suspect {
+		if left := m.norm(r.remainder(motion), r.sizes); left > 10*remainderTolerance {
+			s.Stuck = left
+		}
+	}
+	// A solve may take away a large push and still leave a small one, whose residuals are lost in the rows' rounding.
+	if s.Stiffness*r.softness < lost {
+		s.Stuck = max(s.Stuck, min(rowRounding/s.Stiffness, 1))
 	}
 	return s
 }

@@ -20,7 +20,7 @@ type Steady struct {
 	equations *equations
 	meshers   map[int]*mesher // by degree
 	reloads   int
-	resonant  bool      // the softest motion is worth finding
+	probing   bool      // for the softest motion
 	rest      []float64 // each field's level with no load
 }
 
@@ -53,7 +53,7 @@ type Solved struct {
 // NewSteady is for a setup that does not march.
 func (s *Setup) NewSteady() *Steady {
 	e := s.space.newEquations(s.system, s.system.Sets, form.Set.Interior, s.system.Fields())
-	return &Steady{s, e, map[int]*mesher{}, 0, e.mayResonate() && !s.anchored, s.levels}
+	return &Steady{s, e, map[int]*mesher{}, 0, !s.anchored, s.levels}
 }
 
 func (s *Steady) mesh(tree *box, degree int) *mesh {
@@ -157,7 +157,7 @@ func (s *Steady) solve(m *mesh, weights, sizes []float64, tolerance float64, off
 		r.offset = offset(r)
 	}
 	weights, left := r.descend(weights, sizes, tolerance)
-	if solved, err = s.judge(r, weights, left); err == nil && s.resonant {
+	if solved, err = s.judge(r, weights, left); err == nil && s.probing && left < unsettled {
 		solved.Softest = r.softest()
 	}
 	return solved, err

@@ -97,6 +97,47 @@ define = {k = "pi*(1 + DETUNING)"}`
 	}
 }
 
+// No count of conditions finds these out beforehand, and a solve meets every term of each.
+func TestAFreeMotionOfAnyShapeIsNotSolved(t *testing.T) {
+	const square = "x = [0, 1], y = [0, 1]"
+	for name, c := range map[string]struct{ equations, variables, want string }{
+		"an inflow with no condition": {`"u_x + u_y = 0", "u = sin(3*y) where x = 0"`, square, "missing condition"},
+		"a nonlinear one":             {`"u*u_x + u_y = 0", "u = 1 + 0.2*y where x = 0"`, square, "not solved"},
+		"closed streamlines":          {`"x*u_y = y*u_x", "u = 1 + x^2 + y^2 where boundary"`, "x = [-1, 1], y = [-1, 1]", "nothing resists"},
+		// Any amount of sin(pi*x)*sin(pi*y) may be added, and of cos(pi*x)*sinh(pi*y) to the next.
+		"waves held on all sides": {`"u_xx = u_yy", "u = x*y where boundary"`, square, "nothing resists"},
+		"sloshing": {
+			`"u_xx + u_yy = 0", "u = 0 where y = 0", "u_y = pi/tanh(pi)*u + 1 where y = 1", "u_n = 0 where otherwise"`, square, "resonance",
+		},
+		// The shock stands near x = 0.83, but one at 0 meets the terms to 1e-11.
+		"a shock that nothing pins": {`"0.01*u_xx = u*u_x", "u = 1 + 1e-7 where x = -1", "u = -1 where x = 1"`, "x = [-1, 1]", "nothing resists"},
+		"a condition where a flow leaves": {
+			`"u_t + u*u_x = 0", "u = 1 + x/10 where t = 0", "u = 1.1/(1 + t/10) where x = 1"`, "x = [0, 1], t = [0, 0.5]", "needs a condition on x = 0",
+		},
+	} {
+		file := state(t, "fields = [\"u\"]\nequations = ["+c.equations+"]\nvariables = {"+c.variables+"}")
+		if _, err := pinn.Train(t.Context(), file.Problem, unhurried); !errors.As(err, new(*pinn.UnsolvedError)) || !strings.Contains(err.Error(), c.want) {
+			t.Errorf("%s: got %v", name, err)
+		}
+	}
+}
+
+func TestAFlowNeedsAConditionOnlyWhereItEnters(t *testing.T) {
+	solves(t, `fields = ["u"]
+equations = ["u_x + u_y = 0", "u = sin(3*y) where x = 0", "u = -sin(3*x) where y = 0"]
+variables = {x = [0, 1], y = [0, 1]}
+exact = {u = "sin(3*(y - x))"}`, unhurried, 1e-5)
+	solves(t, `fields = ["u"]
+equations = ["u_t + u*u_x = 0", "u = 1 + x/10 where t = 0", "u = 1/(1 + t/10) where x = 0"]
+variables = {x = [0, 1], t = [0, 0.5]}
+exact = {u = "(1 + x/10)/(1 + t/10)"}`, unhurried, 1e-5)
+	// It is at rest on one face, and leaves by the other.
+	solves(t, `fields = ["u"]
+equations = ["u_t + u*u_x = 0", "u = x where t = 0"]
+variables = {x = [0, 1], t = [0, 0.5]}
+exact = {u = "x/(1 + t)"}`, unhurried, 1e-5)
+}
+
 // Ahead of Fisher's front an error grows as exp(t), which blows the first pass up.
 func TestABlowUpThatComesOfTheErrorIsOvercome(t *testing.T) {
 	solves(t, `fields = ["u"]

@@ -193,14 +193,14 @@ func (f *forward) check(solved *patch.Solved, now *check, tolerance float64) (*p
 	for i, x := range e.Fields {
 		e.Fields[i] = max(x+richer.Unsettled+richer.Softest.Stuck, leastError(solved.Residual, richer.Residual, richer.Leak))
 	}
-	if now.error = e.Worst(); !(now.error > 2*f.error.Worst()) || f.solved == nil || richer.Residual < 1.1*f.solved.Residual {
+	f.freedom.singular = richer.Softest.Stuck > estimate.WorstError
+	if now.error = e.Worst(); f.freedom.singular || !(now.error > 2*f.error.Worst()) || f.solved == nil || richer.Residual < 1.1*f.solved.Residual {
 		err = f.keepSolved(richer, e)
 	}
 	if f.solved == richer {
 		now.error = f.worst()
 	}
 	now.doubt(solved.Softest, richer.Softest, f.accuracy)
-	f.freedom.singular = richer.Softest.Stuck > estimate.WorstError
 	return richer, err
 }
 
