@@ -212,7 +212,7 @@ func TestBoundsAreNeverCrossed(t *testing.T) {
 
 func TestWhatIsNotSolvedSaysSo(t *testing.T) {
 	// With ends of 0 only zero is a solution. With ends of 1 there is none, since cos x cannot meet both.
-	for want, end := range map[string]float64{"collapsed to zero": 0, `met least well is "swing"`: 1} {
+	for want, end := range map[string]float64{"collapsed to zero": 0, "resonance": 1} {
 		p := pinn.New()
 		x, y := p.Space("x", 0, math.Pi), p.Field("y")
 		p.Equate("swing", y.D(x, x), y.Scale(-(1+end)/2))
