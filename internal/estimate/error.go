@@ -127,31 +127,3 @@ func (p *Probe) Compare(m, other model.Model, share float64) (Error, error) {
 	floats.Scale(share, errs)
 	return Error{Fields: errs, Other: other, Share: share}, nil
 }
-
-// Spot is where a model's error is largest.
-type Spot struct {
-	Place  string // or "" if that is not known
-	Narrow bool   // most of the error lies in a small part of the domain
-}
-
-// Locate finds the spot of the worst field.
-func (p *Probe) Locate(m model.Model, e Error) Spot {
-	const smallPart, most = 0.02, 0.8
-	if e.Other == nil || math.IsInf(e.Worst(), 0) {
-		return Spot{}
-	}
-	worst := floats.MaxIdx(e.Fields)
-	errs, err := e.At(m, p.Points, p.Fields[worst:worst+1])
-	if err != nil {
-		return Spot{}
-	}
-	squares := errs[0]
-	for i, x := range squares {
-		if squares[i] = x * x; !p.counted[worst][i] || math.IsNaN(x) {
-			squares[i] = 0
-		}
-	}
-	place := p.system.Near(p.Points, floats.MaxIdx(squares))
-	slices.Sort(squares)
-	return Spot{place, floats.Sum(squares[int((1-smallPart)*float64(len(squares))):]) > most*floats.Sum(squares)}
-}

@@ -27,7 +27,7 @@ func TestAVerdictNamesTheLikelyCause(t *testing.T) {
 		"4e-6, and 1e-6 was asked": {Evidence: Evidence{Error: Error{Fields: []float64{4.2e-6}}}, Accuracy: 1e-6},
 		"no second solve":          {},
 		`near x = 1 the term that is met least well is "wall" the likely cause is too little time`: {Evidence: Evidence{Error: Error{Fields: []float64{0.02}}}, Hurried: true},
-		"shock":         {Evidence: Evidence{Error: Error{Fields: []float64{0.2}}, Spot: Spot{"x = 0", true}}, Hurried: true},
+		"shock":         {Evidence: Evidence{Error: Error{Fields: []float64{0.2}}, Spot: Spot{Place: "x = 0", Narrow: true}}, Hurried: true},
 		"do not add up": {Evidence: Evidence{Error: Error{Fields: []float64{0.2}}, Leak: 0.2}},
 		"no solution":   {Evidence: Evidence{Error: Error{Fields: []float64{math.Nextafter(WorstError, 1)}}}},
 	} {

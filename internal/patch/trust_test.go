@@ -138,6 +138,23 @@ variables = {x = [0, 1], t = [0, 0.5]}
 exact = {u = "x/(1 + t)"}`, unhurried, 1e-5)
 }
 
+func TestWhatNoTimeWouldSolveIsNotBlamedOnTime(t *testing.T) {
+	for want, text := range map[string]string{
+		// Rounding grows as exp(30*t).
+		"errors grow exponentially": `equations = ["u_t = 30*u - 31*exp(-t)", "u = 1 where t = 0"]
+variables = {t = [0, 2]}`,
+		// Bratu's problem has a solution only up to 3.51.
+		"there may be none": `equations = ["u_xx + 4*exp(u) = 0", "u = 0 where boundary"]
+variables = {x = [0, 1]}`,
+	} {
+		// The network would go on for ever, and the cause is the same however far it has come.
+		_, err := pinn.Train(t.Context(), state(t, "fields = [\"u\"]\n"+text).Problem, pinn.Settings{Time: 5 * time.Second})
+		if !errors.As(err, new(*pinn.UnsolvedError)) || !strings.Contains(err.Error(), want) {
+			t.Errorf("got %v, want %q", err, want)
+		}
+	}
+}
+
 // Ahead of Fisher's front an error grows as exp(t), which blows the first pass up.
 func TestABlowUpThatComesOfTheErrorIsOvercome(t *testing.T) {
 	solves(t, `fields = ["u"]

@@ -139,6 +139,9 @@ func solve(ctx context.Context, c Config, o observer) error {
 	publish := o.publish
 	o.publish = func(r *Result, afterRound bool) error {
 		r.Notes = append(r.Notes, fmt.Sprintf("a network ran, because on patches %v", err))
+		if r.Evidence.Error.Worst() > estimate.WorstError {
+			r.Evidence.Obstacle = "Newton's method found no solution either, so there may be none: if there is one, it needs more time"
+		}
 		return publish(r, afterRound)
 	}
 	return train(ctx, c, o)
