@@ -30,8 +30,8 @@ type check struct {
 // doubt keeps a check from passing while the resistance to the softest motion still falls with the degree. It is then the
 // boxes' error that resists, and the equations themselves may not.
 func (c *check) doubt(poorer, richer patch.Softest, accuracy float64) {
-	if fall := poorer.Stiffness / richer.Stiffness; fall > 4 && richer.Stiffness > 0 {
-		c.error, c.gain = max(c.error, accuracy*fall), max(c.gain, fall)
+	if fall := poorer.Stiffness / richer.Stiffness; fall > 4 && richer.Stiffness > 0 && c.error < accuracy*fall {
+		c.error, c.gain = accuracy*fall, max(c.gain, fall)
 	}
 }
 
