@@ -8,14 +8,13 @@ import (
 
 	"github.com/gopinn/gopinn/expr"
 	"github.com/gopinn/gopinn/internal/model"
-	"github.com/gopinn/gopinn/internal/region"
 )
 
 // Spot is where a model's error is largest.
 type Spot struct {
 	Place   string // or "" if that is not known
 	Narrow  bool   // most of the error lies in a small part of the domain
-	Horizon string // the time at which errors that grow exponentially take over, or ""
+	Horizon string // the time at which errors that grow exponentially take over, or ""; sought only past WorstError
 }
 
 // Locate finds the spot of the worst field.
@@ -35,19 +34,22 @@ func (p *Probe) Locate(m model.Model, e Error) Spot {
 			squares[i] = 0
 		}
 	}
-	place, horizon := p.system.Near(p.Points, floats.MaxIdx(squares)), p.horizon(m, p.Fields[worst], squares)
+	spot := Spot{Place: p.system.Near(p.Points, floats.MaxIdx(squares))}
+	if e.Worst() > WorstError {
+		spot.Horizon = p.horizon(m, p.Fields[worst], squares)
+	}
 	slices.Sort(squares)
-	return Spot{place, floats.Sum(squares[int((1-smallPart)*float64(len(squares))):]) > most*floats.Sum(squares), horizon}
+	spot.Narrow = floats.Sum(squares[int((1-smallPart)*float64(len(squares))):]) > most*floats.Sum(squares)
+	return spot
 }
 
 // horizon returns the time by which a field's squared errors have grown to a hundredth of its early size, if they have
 // grown as an exponential does: by a thousand times in each of two like stretches. Otherwise it is "".
 func (p *Probe) horizon(m model.Model, field expr.Expr, squares []float64) string {
-	i := slices.IndexFunc(p.system.Domain.Variables, func(v region.Variable) bool { return v.Kind == region.Time })
-	if i < 0 {
+	time, ok := p.system.Domain.Time()
+	if !ok {
 		return ""
 	}
-	time := p.system.Domain.Variables[i]
 	values, err := m.Eval(p.Points, []expr.Expr{field})
 	if err != nil {
 		return ""

@@ -173,7 +173,7 @@ func (c Case) cause() string {
 		return c.Obstacle
 	case c.Spot.Narrow && timed && !c.System.Ordinary():
 		return "the likely cause is a shock, or a front too steep for the time given: a little diffusion would smooth it"
-	case c.Spot.Horizon != "" && worst > WorstError:
+	case c.Spot.Horizon != "":
 		return "errors grow exponentially, as in chaos or an instability, and take over near " + c.Spot.Horizon + ": end the time before that"
 	case c.Spot.Narrow:
 		return "the likely cause is a singular point, or a feature too small for the time given: round the corner, or spread the load"

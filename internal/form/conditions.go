@@ -264,7 +264,7 @@ func (c *census) inward(points expr.Points, i int) (further []float64, count fun
 // misnamedTime returns a variable of space that may be meant for time: a point is at one end of it, where a
 // condition for the whole boundary holds, and another condition is for its other end alone.
 func (c *census) misnamedTime(g *coupled, point []float64, covering []located) (variable int, ok bool) {
-	if slices.ContainsFunc(c.Domain.Variables, func(v region.Variable) bool { return v.Kind == region.Time }) {
+	if c.Domain.HasTime() {
 		return 0, false
 	}
 	for i, v := range c.Domain.Variables {

@@ -15,6 +15,11 @@ import (
 	"github.com/gopinn/gopinn/pinn"
 )
 
+// unsolvedFor reports whether an error is a verdict of "not solved" that has some words.
+func unsolvedFor(err error, words string) bool {
+	return errors.As(err, new(*pinn.UnsolvedError)) && strings.Contains(err.Error(), words)
+}
+
 func TestTheEstimateAndItsMapAreNearTheTruth(t *testing.T) {
 	for _, model := range []pinn.Model{pinn.Patches, pinn.Network} {
 		// Patches give no second opinion on the last, which has a parameter.
@@ -52,7 +57,7 @@ equations = ["w_xxxx = 0", "w = 1 where x = 0", "w_xx = 0 where boundary", "w_xx
 variables = {x = [0, 1]}`,
 	} {
 		_, err := pinn.Train(t.Context(), state(t, text).Problem, unhurried)
-		if !errors.As(err, new(*pinn.UnsolvedError)) || !strings.Contains(err.Error(), want) {
+		if !unsolvedFor(err, want) {
 			t.Errorf("got %v, want %q", err, want)
 		}
 	}
@@ -83,7 +88,7 @@ define = {k = "pi*(1 + DETUNING)"}`
 		for _, detuning := range []string{"0", "1e-11"} {
 			for _, settings := range []pinn.Settings{unhurried, {Model: pinn.Network, Steps: 30}} {
 				_, err := pinn.Train(t.Context(), state(t, strings.Replace(text, "DETUNING", detuning, 1)).Problem, settings)
-				if !errors.As(err, new(*pinn.UnsolvedError)) || !strings.Contains(err.Error(), "resonance") {
+				if !unsolvedFor(err, "resonance") {
 					t.Errorf("detuned by %s, on %v: got %v", detuning, settings.Model, err)
 				}
 			}
@@ -116,7 +121,8 @@ func TestAFreeMotionOfAnyShapeIsNotSolved(t *testing.T) {
 		},
 	} {
 		file := state(t, "fields = [\"u\"]\nequations = ["+c.equations+"]\nvariables = {"+c.variables+"}")
-		if _, err := pinn.Train(t.Context(), file.Problem, unhurried); !errors.As(err, new(*pinn.UnsolvedError)) || !strings.Contains(err.Error(), c.want) {
+		_, err := pinn.Train(t.Context(), file.Problem, unhurried)
+		if !unsolvedFor(err, c.want) {
 			t.Errorf("%s: got %v", name, err)
 		}
 	}
@@ -149,7 +155,7 @@ variables = {x = [0, 1]}`,
 	} {
 		// The network would go on for ever, and the cause is the same however far it has come.
 		_, err := pinn.Train(t.Context(), state(t, "fields = [\"u\"]\n"+text).Problem, pinn.Settings{Time: 5 * time.Second})
-		if !errors.As(err, new(*pinn.UnsolvedError)) || !strings.Contains(err.Error(), want) {
+		if !unsolvedFor(err, want) {
 			t.Errorf("got %v, want %q", err, want)
 		}
 	}
@@ -182,14 +188,14 @@ func TestANetworkThatMissesANarrowSourceIsNotSolved(t *testing.T) {
 equations = ["u_xx = -1 - 1e6*exp(-((x - 0.3)/1e-6)^2)", "u = 0 where boundary"]
 variables = {x = [0, 1]}`)
 	_, err := pinn.Train(t.Context(), file.Problem, pinn.Settings{Model: pinn.Network, Steps: 60})
-	if !errors.As(err, new(*pinn.UnsolvedError)) || !strings.Contains(err.Error(), "near x = 0.3") {
+	if !unsolvedFor(err, "near x = 0.3") {
 		t.Errorf("got %v", err)
 	}
 }
 
 func TestAnAccuracyThatIsNotReachedIsNotSolved(t *testing.T) {
 	s, err := pinn.Train(t.Context(), state(t, plate).Problem, pinn.Settings{Model: pinn.Patches, Accuracy: 1e-12, Steps: 4})
-	if !errors.As(err, new(*pinn.UnsolvedError)) || !strings.Contains(err.Error(), "1e-12 was asked for") || !(s.ErrorEstimate < 1e-2) {
+	if !unsolvedFor(err, "1e-12 was asked for") || !(s.ErrorEstimate < 1e-2) {
 		t.Errorf("got %v", err)
 	}
 }

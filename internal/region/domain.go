@@ -208,5 +208,16 @@ func (d *Domain) Contains(point []float64) bool {
 
 // HasTime reports whether one of the variables is that.
 func (d *Domain) HasTime() bool {
-	return slices.ContainsFunc(d.Variables, func(v Variable) bool { return v.Kind == Time })
+	_, ok := d.Time()
+	return ok
+}
+
+// Time returns the variable of time, if there is one.
+func (d *Domain) Time() (_ Variable, ok bool) {
+	for _, v := range d.Variables {
+		if v.Kind == Time {
+			return v, true
+		}
+	}
+	return Variable{}, false
 }
